@@ -1,0 +1,81 @@
+"""The user's settings, read from `config.toml` in brainexec's home."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from brainexec.base.errors import BrainError
+from brainexec.base.toml_file import read_toml, reject_unknown_keys
+
+
+@dataclass(frozen=True)
+class ReplySettings:
+    budget: int = field(default=8_000, metadata={"least": 500})
+    content_budget: int = field(default=30_000, metadata={"least": 500})
+
+
+@dataclass(frozen=True)
+class ArchiveSettings:
+    max_mb: int = field(default=1024, metadata={"least": 1})
+    max_days: int = field(default=30, metadata={"least": 1})
+    max_run_mb: int = field(default=256, metadata={"least": 1})
+
+
+@dataclass(frozen=True)
+class ShellSettings:
+    program: str = ""
+    deny: tuple[str, ...] = ()
+    ask: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SecretSettings:
+    patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    reply: ReplySettings = ReplySettings()
+    archive: ArchiveSettings = ArchiveSettings()
+    shell: ShellSettings = ShellSettings()
+    secrets: SecretSettings = SecretSettings()
+
+
+def load_settings(home: Path) -> Settings:
+    """A faulty file is an error and not a reason to use the defaults, since it may hold deny rules."""
+    path = home / "config.toml"
+    try:
+        document = read_toml(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings()
+    settings: Settings = _fill(Settings(), document, path, prefix="")
+    return settings
+
+
+def _fill(defaults: Any, table: dict[str, Any], path: Path, prefix: str) -> Any:
+    known = {setting.name: setting for setting in fields(defaults)}
+    reject_unknown_keys(table, known, f"{path}: unknown setting {prefix}")
+    values = {}
+    for name, value in table.items():
+        default = getattr(defaults, name)
+        wanted = _mismatch(value, default, known[name].metadata.get("least", 0))
+        if wanted:
+            raise BrainError(f"{path}: {prefix}{name} must be {wanted}, not {value!r}")
+        if hasattr(default, "__dataclass_fields__"):
+            value = _fill(default, value, path, f"{prefix}{name}.")
+        values[name] = tuple(value) if isinstance(value, list) else value
+    return type(defaults)(**values)
+
+
+def _mismatch(value: object, default: object, least: int) -> str | None:
+    """What the value should have been, or None if it is fine."""
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(default, int):
+        return None if type(value) is int and value >= least else f"a whole number of at least {least}"
+    if isinstance(default, str):
+        return None if isinstance(value, str) else "a string"
+    if isinstance(default, tuple):
+        fits = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        return None if fits else "a list of strings"
+    return None if isinstance(value, dict) else "a table"

@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Give every test its own HOME and BRAINEXEC_HOME, and return the latter."""
+    user_home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("BRAINEXEC_", "CLAUDE", "GIT_", "XDG_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(user_home))
+    monkeypatch.setenv("USERPROFILE", str(user_home))
+    monkeypatch.setenv("BRAINEXEC_HOME", str(user_home / ".brainexec"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "dev")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "dev@example.com")
+    return user_home / ".brainexec"
