@@ -1,0 +1,75 @@
+"""Which project a folder belongs to. Git's files are read directly, since starting git costs more than a hook may."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_SLUG_LENGTH = 32
+_HASH_LENGTH = 10
+_POINTER_BYTES = 8192
+_GIT_FOLDER_LEAD = "gitdir:"
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: str
+    """Safe as a folder name, and the same for a repository and all its worktrees."""
+    root: Path
+    """The worktree that holds the folder or, outside git, the folder itself."""
+    name: str
+
+
+def find_project(folder: Path) -> Project:
+    """The nearest repository wins, so a submodule is a project of its own, as it is to git."""
+    folder = _real(folder)
+    for candidate in (folder, *folder.parents):
+        git_folder = _git_folder(candidate)
+        if git_folder:
+            return _project(_anchor(git_folder), root=candidate)
+    return _project(folder, root=folder)
+
+
+def _git_folder(worktree: Path) -> Path | None:
+    git_folder = worktree / ".git"
+    pointer = _read_pointer(git_folder)
+    if pointer.startswith(_GIT_FOLDER_LEAD):
+        git_folder = worktree / pointer.removeprefix(_GIT_FOLDER_LEAD).strip()
+    return _real(git_folder) if _is_file(git_folder / "HEAD") else None
+
+
+def _anchor(git_folder: Path) -> Path:
+    """The path that all worktrees of a repository lead to."""
+    shared = _real(git_folder / _read_pointer(git_folder / "commondir"))
+    # Standing on the main worktree, and not on its .git, lets a folder keep its id through `git init`.
+    return shared.parent if shared.name in (".git", ".bare") else shared
+
+
+def _project(anchor: Path, root: Path) -> Project:
+    import hashlib
+
+    name = anchor.name.removesuffix(".git") or "root"
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[:_SLUG_LENGTH].strip("-") or "project"
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(anchor))).hexdigest()
+    # A folder's name need not be valid UTF-8, but text that goes to SQLite or a client must be.
+    printable_name = os.fsencode(name).decode(errors="replace")
+    return Project(f"{slug}-{digest[:_HASH_LENGTH]}", root, printable_name)
+
+
+def _read_pointer(path: Path) -> str:
+    if not _is_file(path):
+        return ""
+    try:
+        with path.open("rb") as file:
+            line = file.readline(_POINTER_BYTES)
+        return "" if b"\0" in line else os.fsdecode(line).rstrip("\r\n")
+    except (OSError, UnicodeError):
+        return ""
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises in a folder that we may not enter.
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links before Python 3.13.
