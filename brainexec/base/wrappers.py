@@ -1,0 +1,211 @@
+"""Programs that run another program, and the options that stand before a subcommand."""
+
+import re
+from dataclasses import dataclass
+
+Words = tuple[str, ...]
+
+SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash"})
+
+_SHELL_OPTIONS = "-o +o -O +O --rcfile --init-file"
+_PROGRAM_SUFFIX = re.compile(r"(?<=.)(?:\.(?:exe|cmd|bat)$|(?:@|==).*)", re.IGNORECASE)
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*[tw]?|py")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+@dataclass(frozen=True, slots=True)
+class _Wrapper:
+    """Option lists are separated by spaces."""
+
+    valued: str = ""
+    """Options that take a value."""
+    operands: int = 0
+    """How many words of its own stand between its options and the command."""
+    script: str = ""
+    """Options whose value is shell text."""
+    module: str = ""
+    """Options whose value is the program. Without one, nothing is wrapped."""
+    inert: str = ""
+    """Options with which the command is not run."""
+    joins: bool = False
+    """Its arguments are joined and read as shell text."""
+
+
+_UV = (
+    "--with -w --with-editable --with-requirements --python -p --project --directory --package --extra --no-extra "
+    "--group --no-group --only-group --env-file --from --index --default-index --index-url -i --extra-index-url "
+    "--find-links -f --cache-dir --config-file --color --constraints -c --exclude-newer --resolution --prerelease "
+    "--link-mode --refresh-package --reinstall-package --upgrade-package -P --python-platform --index-strategy"
+)
+_NPM = "--prefix -C --workspace -w --registry --loglevel --cache --userconfig"
+_PNPM = "--filter -F --filter-prod --dir -C --reporter --loglevel --workspace-concurrency"
+_NPX = _Wrapper(f"{_NPM} --package -p", script="-c --call")
+_CONDA = _Wrapper("-n --name -p --prefix --cwd")
+
+_WRAPPERS = {
+    "brainexec run": _Wrapper("--cwd --timeout --wait --intent --role", joins=True),
+    "builtin": _Wrapper(),
+    "bun x": _Wrapper("--package -p"),
+    "bundle exec": _Wrapper("--gemfile"),
+    "bunx": _Wrapper("--package -p"),
+    "command": _Wrapper(inert="-v -V"),
+    "conda run": _CONDA,
+    "coverage run": _Wrapper("--source --include --omit --rcfile --data-file --context --concurrency", module="-m"),
+    "cross-env": _Wrapper(),
+    "doas": _Wrapper("-u -C"),
+    "env": _Wrapper("-u --unset -C --chdir -P", script="-S --split-string"),
+    "eval": _Wrapper(joins=True),
+    "exec": _Wrapper("-a"),
+    "hatch run": _Wrapper(),
+    "ionice": _Wrapper("-c --class -n --classdata", inert="-p"),
+    "micromamba run": _CONDA,
+    "nice": _Wrapper("-n --adjustment"),
+    "nohup": _Wrapper(),
+    "npm exec": _NPX,
+    "npm x": _NPX,
+    "npx": _NPX,
+    "pdm run": _Wrapper("-p --project --venv"),
+    "pipenv run": _Wrapper(),
+    "pipx run": _Wrapper("--spec --python --pip-args --index-url -i"),
+    "pnpm dlx": _Wrapper(f"{_PNPM} --package --allow-build"),
+    "pnpm exec": _Wrapper(f"{_PNPM} --resume-from"),
+    "pnpx": _Wrapper("--package"),
+    "poetry run": _Wrapper("-C --directory -P --project"),
+    "python": _Wrapper("-W -X --check-hash-based-pycs", module="-m", inert="-c"),
+    "setsid": _Wrapper(),
+    "stdbuf": _Wrapper("-i -o -e --input --output --error"),
+    "sudo": _Wrapper("-u --user -g --group -C -D --chdir -h --host -p --prompt -R -r -t -T -U", inert="-l --list -e"),
+    "time": _Wrapper("-f --format -o --output"),
+    "timeout": _Wrapper("-s --signal -k --kill-after", operands=1),
+    "uv run": _Wrapper(_UV),
+    "uv tool run": _Wrapper(_UV),
+    "uvx": _Wrapper(_UV),
+    "watch": _Wrapper("-n --interval", joins=True),
+    "xargs": _Wrapper("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars"),
+    "yarn dlx": _Wrapper("--package -p"),
+    "yarn exec": _Wrapper(),
+}
+
+# Only options that take a separate value need listing: every other dashed word is skipped anyway.
+_GLOBAL_OPTIONS = {
+    "aws": "--profile --region --output --endpoint-url --query --color --ca-bundle --cli-read-timeout "
+    "--cli-connect-timeout --cli-binary-format",
+    "bun": "--cwd --filter -F",
+    "cargo": "--color --config -C -Z",
+    "docker": "--context -c --host -H --config --log-level -l --tlscacert --tlscert --tlskey",
+    "gh": "-R --repo",
+    "git": "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
+    "go": "-C",
+    "hatch": "-e --env -p --project",
+    "helm": "-n --namespace --kube-context --kubeconfig --registry-config --repository-config",
+    "kubectl": "-n --namespace --context --kubeconfig --cluster --user -s --server --as --token --request-timeout -v",
+    "npm": _NPM,
+    "pdm": "-c --config",
+    "pip": "--python --log --proxy --cache-dir --timeout --retries",
+    "pnpm": _PNPM,
+    "podman": "--connection -c --url --root --log-level",
+    "poetry": "-C --directory -P --project",
+    "uv": "--directory --project --cache-dir --config-file --color",
+    "yarn": "--cwd",
+}
+
+
+def program_name(word: str) -> str:
+    """The name without folder, Windows suffix or package version."""
+    return _PROGRAM_SUFFIX.sub("", word.replace("\\", "/").rpartition("/")[2]) or word
+
+
+def subcommand_words(argv: Words) -> Words:
+    """The arguments without the program's leading global options: `git -C x log -3` gives `log -3`."""
+    if not argv:
+        return ()
+    return _split_options(tuple(argv[1:]), _GLOBAL_OPTIONS.get(program_name(argv[0]), ""))[1]
+
+
+def unwrap(argv: Words, stdin: str) -> Words | str:
+    """What this command runs: another command's words, or shell text. Empty if it is no wrapper."""
+    if argv[0] in SHELLS:
+        return _shell_text(argv[1:], stdin)
+    wrapper, arguments = _find_wrapper(argv)
+    if wrapper is None:
+        return ()
+    final = f"{wrapper.script} {wrapper.module} {wrapper.inert}"
+    options, rest = _split_options(arguments, wrapper.valued, final)
+    last_option = options[-1] if options else None
+    if last_option in wrapper.inert.split():
+        return ()
+    if last_option in wrapper.script.split() or wrapper.joins:
+        return " ".join(rest)
+    if wrapper.module and last_option != wrapper.module:
+        return ()
+    return without_assignments(rest[wrapper.operands :])
+
+
+def without_assignments(words: Words) -> Words:
+    start = next((index for index, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
+    return words[start:]
+
+
+def find_actions(argv: Words) -> list[Words]:
+    """The commands that `find` runs on its matches."""
+    actions = []
+    start = None
+    for index, word in enumerate((*argv, ";")):
+        if start is None and word in ("-exec", "-execdir", "-ok", "-okdir"):
+            start = index + 1
+        elif start is not None and (word == ";" or (word == "+" and argv[index - 1] == "{}")):
+            actions.append(argv[start:index])
+            start = None
+    return [action for action in actions if action]
+
+
+def _find_wrapper(argv: Words) -> tuple[_Wrapper | None, Words]:
+    name = "python" if _PYTHON.fullmatch(argv[0]) else argv[0]
+    if name in _WRAPPERS:
+        return _WRAPPERS[name], argv[1:]
+    words = subcommand_words(argv)
+    for length in (1, 2):
+        if wrapper := _WRAPPERS.get(" ".join((name, *words[:length]))):
+            return wrapper, words[length:]
+    return None, ()
+
+
+def _shell_text(arguments: Words, stdin: str) -> str:
+    options, operands = _split_options(arguments, _SHELL_OPTIONS)
+    if "-n" in options:
+        return ""
+    if "-c" in options:
+        return operands[0] if operands else ""
+    return stdin if "-s" in options or not operands else ""
+
+
+def _split_options(arguments: Words, valued: str, final: str = "") -> tuple[list[str], Words]:
+    """The names of the leading options, and the words after them. A `final` option ends the list."""
+    valued_names, final_names = valued.split(), final.split()
+    options: list[str] = []
+    index = 0
+    while index < len(arguments) and arguments[index].startswith(("-", "+")):
+        word = arguments[index]
+        index += 1
+        if word == "--":
+            break
+        names, value = _read_option(word, valued_names + final_names)
+        options += names
+        if names[-1] in final_names:
+            return options, (value, *arguments[index:]) if value else arguments[index:]
+        if names[-1] in valued_names and not value:
+            index += 1
+    return options, arguments[index:]
+
+
+def _read_option(word: str, with_value: list[str]) -> tuple[list[str], str]:
+    """Split `--name=value`, or a cluster such as `-Eu` or `-n5`, into option names and the attached value."""
+    if word.startswith("--") or "=" in word or len(word) == 1:
+        name, _, value = word.partition("=")
+        return [name], value
+    names = []
+    for position, letter in enumerate(word[1:], start=2):
+        names.append(word[0] + letter)
+        if names[-1] in with_value:
+            return names, word[position:]
+    return names, ""
