@@ -10,7 +10,7 @@ SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash"})
 _SHELL_OPTIONS = "-o +o -O +O --rcfile --init-file"
 _PROGRAM_SUFFIX = re.compile(r"(?<=.)(?:\.(?:exe|cmd|bat)$|(?:@|==).*)", re.IGNORECASE)
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*[tw]?|py")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=(?!=\d)")  # `ruff==1.2` is a package.
 
 
 @dataclass(frozen=True, slots=True)

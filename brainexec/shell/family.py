@@ -1,0 +1,103 @@
+"""Finding and ending every process that a command started.
+
+The watchdog runs this file as a script, so it imports nothing from brainexec.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import psutil
+
+MARK_VARIABLE = "BRAINEXEC_RUN"
+GRACE_SECONDS = 0.5
+
+_CHECK_SECONDS = 0.005
+_KILL_ROUNDS = 20
+
+
+class Family(NamedTuple):
+    leader: int
+    """The shell's process id, which is also that of its session and process group."""
+    mark: str
+    """A random word in MARK_VARIABLE, by which a daemon that left both session and parent is recognised."""
+
+
+def end_families(families: Collection[Family], grace: float) -> None:
+    """Send SIGTERM and, to whatever is left after `grace` seconds, SIGKILL."""
+    import psutil
+
+    # The search comes first: once a parent is dead, nothing may link its children to us.
+    members = _find_members(families, known=[])
+    for member in members:
+        with suppress(psutil.Error):
+            member.terminate()
+            member.resume()  # A stopped process cannot act on the signal.
+    _wait_until_gone(members, grace)
+    for _ in range(_KILL_ROUNDS):  # A process can fork between the search and the signal.
+        members = _find_members(families, known=members)
+        if not members:
+            return
+        _kill_groups(families)
+        for member in members:
+            with suppress(psutil.Error):
+                member.kill()
+        _wait_until_gone(members, _CHECK_SECONDS)
+
+
+def _find_members(families: Collection[Family], known: list[psutil.Process]) -> list[psutil.Process]:
+    """The shells come first, so that none goes on to its next command."""
+    import psutil
+
+    leaders = {family.leader for family in families}
+    marks = {family.mark for family in families}
+    members = [member for member in known if _is_alive(member)]
+    children = defaultdict(list)
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            children[process.ppid()].append(process)
+            session = pid if sys.platform == "win32" else os.getsid(pid)
+            if session in leaders or not marks.isdisjoint(process.environ().get(MARK_VARIABLE, "").split()):
+                members.append(process)
+    for member in members:  # Grows as it is read.
+        members += children.pop(member.pid, [])
+    alive = {member.pid: member for member in members if _is_alive(member)}
+    return sorted(alive.values(), key=lambda member: member.pid not in leaders)
+
+
+def _kill_groups(families: Collection[Family]) -> None:
+    """One signal reaches a whole group, however fast it forks."""
+    if sys.platform != "win32":
+        for family in families:
+            with suppress(OSError):
+                os.killpg(family.leader, signal.SIGKILL)
+
+
+def _wait_until_gone(members: list[psutil.Process], seconds: float) -> None:
+    # psutil.wait_procs would reap the shell, and with it the exit code.
+    deadline = time.monotonic() + seconds
+    while any(_is_alive(member) for member in members) and time.monotonic() < deadline:
+        time.sleep(_CHECK_SECONDS)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    import psutil
+
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+if __name__ == "__main__":
+    pairs = zip(sys.argv[1::2], sys.argv[2::2], strict=True)
+    end_families([Family(int(leader), mark) for leader, mark in pairs], GRACE_SECONDS)
