@@ -1,0 +1,125 @@
+"""What the archive takes and hands out. Times are seconds since the epoch; line ranges include both ends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from brainexec.base.ending import Ending
+
+LineRange = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """A stored run, or a document, whose `command` is its title and whose `ending` is None."""
+
+    id: str
+    kind: str
+    command: str
+    cwd: str
+    role: str | None
+    started: float
+    duration: float | None
+    ending: Ending | None
+    """None while the command runs."""
+    lines: int
+    size: int
+    """Bytes of output, including those that were dropped."""
+    dropped: LineRange | None
+    """Lines that are not stored, or of which only a part is."""
+    masked: int
+    reply: str | None
+    hidden: tuple[LineRange, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Booking:
+    """How a run was answered."""
+
+    reply: str
+    baseline_tokens: int
+    reply_tokens: int
+    program: str
+    parsers: tuple[str, ...] = ()
+    content: bool = False
+    summarised: bool = False
+    hidden: tuple[LineRange, ...] = ()
+    outcome: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    kind: str
+    title: str
+    time: float
+    ending: Ending | None
+    line: int
+    """0 when the hit is in the command line."""
+    text: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    hits: tuple[Hit, ...]
+    more: bool = False
+    """More lines match than are given."""
+    partial: bool = False
+    """No line was found with all the words, so the hits have only some."""
+    cut_short: bool = False
+    """Not everything was looked at."""
+
+
+@dataclass(frozen=True, slots=True)
+class Saving:
+    """Estimated tokens of one group of runs."""
+
+    name: str
+    runs: int
+    baseline_tokens: int
+    reply_tokens: int
+    cost_tokens: int
+    """Reads, searches and other charges."""
+    summarised: int
+    reread: int
+
+    @property
+    def net_tokens(self) -> int:
+        return self.baseline_tokens - self.reply_tokens - self.cost_tokens
+
+    @property
+    def reread_rate(self) -> float | None:
+        return self.reread / self.summarised if self.summarised else None
+
+
+@dataclass(frozen=True, slots=True)
+class Unparsed:
+    """The runs of one program whose output was not content and had no parser."""
+
+    program: str
+    runs: int
+    size: int
+    baseline_tokens: int
+    reply_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Each grouping adds up to `total`. The name "" gathers what has no program, parser or role."""
+
+    total: Saving
+    by_day: tuple[Saving, ...]
+    by_program: tuple[Saving, ...]
+    by_parser: tuple[Saving, ...]
+    by_role: tuple[Saving, ...]
+    costs: Mapping[str, int]
+    unparsed: tuple[Unparsed, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pruned:
+    runs: int
+    documents: int
+    freed_bytes: int
+    remaining_bytes: int

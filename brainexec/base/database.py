@@ -1,0 +1,315 @@
+"""One SQLite file in WAL mode, shared by threads and processes."""
+
+import os
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from errno import EACCES, EDQUOT, EFBIG, ENOSPC, EPERM, EROFS
+from pathlib import Path
+from typing import TypeVar
+
+from brainexec.base.errors import StoreError
+from brainexec.base.home import make_private_file, make_private_folder
+
+Migration = Sequence[str]
+"""The statements that lead from one format version to the next. A list of migrations is only ever appended to."""
+
+_Result = TypeVar("_Result")
+
+_PATIENCE_SECONDS = 2.0
+# Once a wait has run out, the calls that follow it give up quickly, so that one reply does not wait several times.
+_SHORT_PATIENCE_SECONDS = 0.05
+_IMPATIENT_FOR_SECONDS = 5.0
+# SQLite's own waits grow to 100 ms, which starves a writer among many. Waiting in short rounds does not.
+_BUSY_ROUND_SECONDS = 0.02
+_RETRY_PAUSE_SECONDS = 0.002
+_PAGES_FREED_AT_ONCE = 1024
+_CORRUPT_COPIES_KEPT = 2
+
+_FILE_SETTINGS = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
+_CONNECTION_SETTINGS = """
+    PRAGMA synchronous = NORMAL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = FAST;
+    PRAGMA journal_size_limit = 4194304;
+"""
+
+LOCKED = "store is locked"
+READ_ONLY = "store is read-only"
+FULL = "disk is full"
+CORRUPT = "store is corrupt"
+NEWER = "store is from a newer version of brainexec"
+
+_SQLITE_CAUSES = {
+    sqlite3.SQLITE_BUSY: LOCKED,
+    sqlite3.SQLITE_LOCKED: LOCKED,
+    sqlite3.SQLITE_PROTOCOL: LOCKED,
+    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_FULL: FULL,
+    sqlite3.SQLITE_CORRUPT: CORRUPT,
+    sqlite3.SQLITE_NOTADB: CORRUPT,
+    sqlite3.SQLITE_IOERR: "disk is full or failing",
+    sqlite3.SQLITE_CANTOPEN: "store cannot be opened",
+}
+_SYSTEM_CAUSES = {EACCES: READ_ONLY, EPERM: READ_ONLY, EROFS: READ_ONLY, ENOSPC: FULL, EDQUOT: FULL, EFBIG: FULL}
+
+
+class DatabaseFault(StoreError):
+    """Carries the cause apart from the path, for replies that have room for a few words only."""
+
+    def __init__(self, cause: str, detail: object) -> None:
+        super().__init__(f"{cause}: {detail}")
+        self.cause = cause
+
+
+class _Connection(sqlite3.Connection):
+    inode: int | None = None
+    reusable = True
+
+
+class Database:
+    """Opens on first use. A `replaceable` file is set aside when it proves corrupt; any other is left as it is."""
+
+    def __init__(self, path: Path, migrations: Sequence[Migration], *, replaceable: bool = False) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._replaceable = replaceable
+        self._idle: list[_Connection] = []
+        self._idle_lock = threading.Lock()
+        self._impatient_until = 0.0
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """A consistent snapshot, which neither waits for a writer nor holds one up."""
+        return self._transaction(write=False)
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        """A transaction that commits at the end of the block, or leaves nothing behind."""
+        return self._transaction(write=True)
+
+    def shrink(self) -> None:
+        """Give free pages and the WAL back to the file system, in steps that let other writers in."""
+        with self._borrowed(write=True) as connection:
+            free_pages = connection.execute("PRAGMA freelist_count").fetchone()[0]
+            for _ in range(0, free_pages, _PAGES_FREED_AT_ONCE):
+                # execute() would step the pragma once, which frees a single page.
+                self._patiently(lambda: connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_FREED_AT_ONCE})"))
+                time.sleep(_RETRY_PAUSE_SECONDS)
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def bytes_on_disk(self) -> int:
+        return _size(self.path) + _size(self._beside("-wal"))
+
+    def close(self) -> None:
+        with self._idle_lock:
+            idle, self._idle = self._idle, []
+        for connection in idle:
+            connection.close()
+
+    @contextmanager
+    def _transaction(self, write: bool) -> Iterator[sqlite3.Connection]:
+        with self._borrowed(write) as connection:
+            # Another process may have migrated the file since this connection was opened.
+            self._refuse_newer(self._patiently(lambda: _begin(connection, write)))
+            yield connection
+            connection.execute("COMMIT" if write else "ROLLBACK")
+            if write:
+                self._impatient_until = 0.0
+
+    @contextmanager
+    def _borrowed(self, write: bool) -> Iterator[_Connection]:
+        connection = self._take_idle() or self._open(write)
+        try:
+            yield connection
+        except (sqlite3.Error, OSError, DatabaseFault) as error:
+            connection.reusable = False
+            fault = self._fault(error)
+            if fault.cause == CORRUPT and self._replaceable:
+                connection.close()
+                self._set_aside(connection.inode)
+            if fault is error:
+                raise
+            raise fault from error
+        finally:
+            if connection.reusable and not connection.in_transaction:
+                with self._idle_lock:
+                    self._idle.append(connection)
+            else:
+                connection.close()
+
+    def _take_idle(self) -> _Connection | None:
+        with self._idle_lock:
+            connection = self._idle.pop() if self._idle else None
+        if connection is not None and connection.inode != self._inode():  # The file was set aside or deleted.
+            connection.close()
+            self.close()
+            return None
+        return connection
+
+    def _open(self, write: bool, may_replace: bool = True) -> _Connection:
+        inode = self._inode()
+        try:
+            return self._open_current()
+        except (sqlite3.Error, OSError) as error:
+            fault = self._fault(error)
+            if fault.cause == CORRUPT and self._replaceable and may_replace:
+                self._set_aside(inode)
+                return self._open(write, may_replace=False)
+            if write or fault.cause in (CORRUPT, LOCKED) or inode is None or _size(self._beside("-wal")):
+                raise fault from error
+        # Even a reader has to create WAL's side files. Where it cannot and the WAL is empty, the file alone will do.
+        try:
+            connection = self._connect("mode=ro&immutable=1")
+        except sqlite3.Error as error:
+            raise self._fault(error) from error
+        connection.reusable = False
+        return connection
+
+    def _open_current(self) -> _Connection:
+        if self._inode() is None:
+            with self._creation_lock():
+                make_private_file(self.path)  # SQLite gives the side files the same mode.
+        connection = self._connect("mode=rw")
+        try:
+            version = self._patiently(lambda: _version(connection))
+            self._refuse_newer(version)
+            self._patiently(lambda: connection.executescript(_CONNECTION_SETTINGS))
+            if version < len(self._migrations):
+                with self._creation_lock():
+                    self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _connect(self, options: str) -> _Connection:
+        inode = self._inode()
+        connection = sqlite3.connect(
+            f"{self.path.absolute().as_uri()}?{options}",
+            uri=True,
+            timeout=_BUSY_ROUND_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+        )
+        connection.inode = inode
+        connection.row_factory = sqlite3.Row
+        return connection
+
+    def _migrate(self, connection: _Connection) -> None:
+        if self._patiently(lambda: _version(connection)) == 0:
+            self._patiently(lambda: connection.executescript(_FILE_SETTINGS))
+        version = self._patiently(lambda: _begin(connection, write=True))
+        self._refuse_newer(version)
+        for migration in self._migrations[version:]:
+            for statement in migration:
+                connection.execute(statement)
+        if version < len(self._migrations):
+            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+        connection.execute("COMMIT")
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > len(self._migrations):
+            raise DatabaseFault(NEWER, f"{self.path} has format {version}, this one reads {len(self._migrations)}")
+
+    def _set_aside(self, inode: int | None) -> None:
+        self.close()
+        try:
+            with self._creation_lock():
+                if inode is None or inode != self._inode():
+                    return  # Another process was quicker.
+                copy = self._beside(f".corrupt-{time.time_ns()}")
+                with suppress(FileNotFoundError):
+                    self._beside("-wal").rename(f"{copy}-wal")
+                self._beside("-shm").unlink(missing_ok=True)
+                self.path.rename(copy)
+                for old in sorted(self.path.parent.glob(f"{self.path.name}.corrupt-*[0-9]"))[:-_CORRUPT_COPIES_KEPT]:
+                    old.unlink()
+                    Path(f"{old}-wal").unlink(missing_ok=True)
+        except OSError as error:
+            raise DatabaseFault(CORRUPT, f"{self.path} could not be set aside: {error.strerror}") from error
+
+    @contextmanager
+    def _creation_lock(self) -> Iterator[None]:
+        """The system releases it when its holder dies, so it is never stale."""
+        make_private_folder(self.path.parent)
+        descriptor = os.open(self._beside(".lock"), os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            self._patiently(lambda: _lock(descriptor))
+            yield
+        finally:
+            os.close(descriptor)
+
+    def _patiently(self, attempt: Callable[[], _Result]) -> _Result:
+        start = time.monotonic()
+        deadline = start + (_SHORT_PATIENCE_SECONDS if start < self._impatient_until else _PATIENCE_SECONDS)
+        while True:
+            try:
+                return attempt()
+            except (sqlite3.OperationalError, BlockingIOError) as error:
+                if _cause(error) != LOCKED:
+                    raise
+                if time.monotonic() >= deadline:
+                    self._impatient_until = time.monotonic() + _IMPATIENT_FOR_SECONDS
+                    raise
+            time.sleep(_RETRY_PAUSE_SECONDS)
+
+    def _fault(self, error: Exception) -> DatabaseFault:
+        return error if isinstance(error, DatabaseFault) else DatabaseFault(_cause(error), f"{self.path} ({error})")
+
+    def _inode(self) -> int | None:
+        try:
+            return self.path.stat().st_ino
+        except OSError:
+            return None
+
+    def _beside(self, suffix: str) -> Path:
+        return self.path.with_name(self.path.name + suffix)
+
+
+def storable(text: str) -> str:
+    """SQLite refuses the lone surrogates that stand for undecodable bytes in arguments and paths."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BlockingIOError):
+        return LOCKED
+    if isinstance(error, OSError):
+        return _SYSTEM_CAUSES.get(error.errno or 0, "store cannot be opened")
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return _SQLITE_CAUSES.get(primary_code, "store failed")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def _begin(connection: sqlite3.Connection, write: bool) -> int:
+    if not connection.in_transaction:  # A reader that found the file busy is still in the one that it began.
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    return _version(connection)
+
+
+def _lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError as error:
+            raise BlockingIOError from error
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,0 +1,109 @@
+"""Text to index terms, and a query to FTS5 syntax. Both sides must split alike, so both are here.
+
+FTS5's tokenizers do not find `user` in `getUserName`, nor a word in Chinese text, which has no spaces. So text is split
+here, and FTS5 is handed terms that it has no reason to split again.
+"""
+
+import re
+from collections.abc import Iterable
+
+SHORTEST_PREFIX = 3
+"""A query term of this length also matches the terms that start with it."""
+
+_LONGEST_TERM = 32
+_LONGEST_HASH = 10
+_LONGEST_IDENTIFIER = 80
+_MOST_NUMBERS_IN_IDENTIFIER = 2
+
+_UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufad9\U00020000-\U000323af"
+# These are compiled on first use, by re's own cache: the wide ranges cost milliseconds.
+_TOKEN = rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"
+_UNSPACED_CHARACTER = f"[{_UNSPACED}]"
+_ASCII_TOKEN = r"[A-Za-z0-9]+"
+_PART_BOUNDARY = r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)"
+_HASH = r"[0-9a-f]*[a-f][0-9a-f]*"
+
+
+def fold_case(text: str) -> str:
+    """Lower case in which every character keeps its position."""
+    return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+def tokens_of(text: str) -> list[str]:
+    """Runs of letters and digits. Chinese, Japanese and Korean text is set apart from what touches it."""
+    return re.findall(_ASCII_TOKEN if text.isascii() else _TOKEN, text)
+
+
+def parts_of(token: str) -> list[str]:
+    """`HTTPServer2` gives http, server and 2. Hashes and encoded data stay whole, since their parts mean nothing."""
+    if token.isdigit() or (token.isalpha() and token.islower()) or len(token) > _LONGEST_IDENTIFIER:
+        return [fold_case(token)]
+    parts = re.split(_PART_BOUNDARY, token)
+    if sum(map(str.isdigit, parts)) > _MOST_NUMBERS_IN_IDENTIFIER:
+        return [fold_case(token)]
+    return [fold_case(part) for part in parts]
+
+
+def is_boundary(text: str, position: int) -> bool:
+    """Whether a word, or a part of an identifier, can start or end here."""
+    if position == 0 or position >= len(text):
+        return True
+    before, after = text[position - 1], text[position]
+    if not (before.isalnum() and after.isalnum()) or _is_unspaced(before) or _is_unspaced(after):
+        return True
+    return re.compile(_PART_BOUNDARY).match(text, position) is not None
+
+
+def index_terms(text: str) -> list[str]:
+    """The terms under which `text` is to be found, each once."""
+    terms: dict[str, None] = {}
+    for token in dict.fromkeys(tokens_of(text)):
+        if _is_unspaced(token[0]):
+            terms.update(dict.fromkeys([*token, *_pairs(token)]))
+            continue
+        terms[_shorten(fold_case(token))] = None
+        parts = parts_of(token)
+        if len(parts) > 1:
+            terms.update(dict.fromkeys(map(_shorten, parts)))
+    return list(terms)
+
+
+def fts_query(query: str, *, any_word: bool = False) -> str | None:
+    """Matches rows that hold every word of `query`, or any. None if it has no letter or digit.
+
+    Every term is quoted, so nothing in `query` acts as an operator. There are no phrases, which `detail=none` refuses.
+    """
+    words = [_all_of(map(_token_query, tokens)) for word in query.split() if (tokens := tokens_of(word))]
+    return (" OR " if any_word else " AND ").join(dict.fromkeys(words)) or None
+
+
+def _token_query(token: str) -> str:
+    if _is_unspaced(token[0]):
+        return _all_of(map(_quote, _pairs(token) or [token]))
+    whole = _quote(fold_case(token))
+    parts = parts_of(token)
+    return whole if len(parts) == 1 else f"({whole} OR {_all_of(map(_quote, parts))})"
+
+
+def _quote(term: str) -> str:
+    return f'"{_shorten(term)}"' + ("*" if len(term) >= SHORTEST_PREFIX else "")
+
+
+def _all_of(queries: Iterable[str]) -> str:
+    return f"({' AND '.join(dict.fromkeys(queries))})"
+
+
+def _shorten(term: str) -> str:
+    """Random strings would make up most of an index, and their start tells them apart just as well."""
+    if len(term) <= _LONGEST_HASH:
+        return term
+    start = term[: _LONGEST_HASH + 1]
+    return term[: _LONGEST_HASH if re.fullmatch(_HASH, start) else _LONGEST_TERM]
+
+
+def _pairs(token: str) -> list[str]:
+    return [token[start : start + 2] for start in range(len(token) - 1)]
+
+
+def _is_unspaced(character: str) -> bool:
+    return not character.isascii() and re.match(_UNSPACED_CHARACTER, character) is not None
