@@ -22,3 +22,7 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_NAME", "dev")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "dev@example.com")
     return user_home / ".brainexec"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Cut and disturb fixtures at every line, not at a sample.")

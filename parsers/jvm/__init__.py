@@ -1,0 +1,1 @@
+"""Java and its build tools."""

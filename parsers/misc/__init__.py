@@ -1,0 +1,1 @@
+"""Ruby, PHP, .NET and shell scripts."""

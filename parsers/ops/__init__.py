@@ -1,0 +1,1 @@
+"""Containers, infrastructure, databases and transfers."""

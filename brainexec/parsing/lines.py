@@ -1,0 +1,104 @@
+"""A line of output, and small helpers for runs of them."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import TypeVar
+
+LONGEST_TEXT = 2_000
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    """Its place in the run, from 1. `read` takes the same number."""
+    text: str
+    """Without escapes, meters, prefix or trailing space, and capped so that no pattern meets a huge line."""
+    whole: str
+    """The same with its trailing space and full length, for lines that must stay exact."""
+    stream: str = ""
+    """The task or service that its prefix named."""
+    stamp: str = ""
+    """The time that its prefix gave."""
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    head: Line
+    match: re.Match[str]
+    body: Sequence[Line]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [self.head, *self.body]
+
+
+def matching(lines: Iterable[Line], pattern: re.Pattern[str]) -> Iterator[tuple[Line, re.Match[str]]]:
+    """The lines that start with the pattern, each with its match."""
+    for line in lines:
+        if match := pattern.match(line.text):
+            yield line, match
+
+
+def sections(
+    lines: Iterable[Line],
+    head: re.Pattern[str],
+    *,
+    until: re.Pattern[str] | None = None,
+    within: re.Pattern[str] | None = None,
+) -> Iterator[Section]:
+    """Each line that matches `head`, with the lines after it.
+
+    A body ends before the next head, a line that matches `until`, or a line that does not match `within`.
+    """
+    opened: tuple[Line, re.Match[str]] | None = None
+    body: list[Line] = []
+    for line in lines:
+        match = head.match(line.text)
+        if opened and (match or (until and until.match(line.text)) or (within and not within.match(line.text))):
+            yield Section(*opened, body)
+            opened = None
+        if match:
+            opened, body = (line, match), []
+        elif opened:
+            body.append(line)
+    if opened:
+        yield Section(*opened, body)
+
+
+INDENTED = re.compile(r"\s|$")
+"""For `sections(within=...)`: indented and blank lines."""
+
+
+def texts(lines: Iterable[Line]) -> list[str]:
+    """The lines that are not blank, without the indentation that they share."""
+    text = dedent("\n".join(line.text for line in lines if line.text))
+    return text.split("\n") if text else []
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[list[_Item]]:
+    """The items that share a key, in order of first appearance."""
+    groups: dict[Hashable, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
+
+
+def listed(names: Sequence[str], most: int, separator: str = ", ") -> str:
+    rest = len(names) - most
+    return separator.join(names) if rest <= 1 else f"{separator.join(names[:most])} and {rest} more"
+
+
+def plural(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith(("s", "x", "ch")):
+        return f"{count} {noun}es"
+    return f"{count} {noun[:-1]}ies" if re.search("[^aeiou]y$", noun) else f"{count} {noun}s"

@@ -1,0 +1,87 @@
+"""How alarming a line of unknown origin reads."""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+from brainexec.parsing.lines import Line
+
+
+class Level(IntEnum):
+    PLAIN = 0
+    WARNING = 1
+    TROUBLE = 2
+    """Words of failure in running text, which may be harmless."""
+    ERROR = 3
+    """Marked as an error by whatever printed it."""
+
+
+# A word inside a path, flag or identifier (errors.py, --fail-fast, on_error) is a name and reports nothing.
+_BEFORE = r"(?<![\w/\\.=$-])"
+_AFTER = r"(?![\w/\\=-]|\.\w)"
+
+_MARKED = re.compile(
+    rf"{_BEFORE}(?:ERROR|ERR!?|FATAL|CRITICAL|PANIC|SEVERE|FAIL(?:ED|URES?)?|FEHLER|ERREUR|ERRORE?|ОШИБКА){_AFTER}"
+    rf"|{_BEFORE}(?i:error|fatal|panic|failure|fehler|erreur|errore|erro|ошибка)(?: ?\[[\w:-]+\]| [A-Z]*\d+)? ?[:!\]]"
+    r"|\b[A-Z]\w{0,60}(?:Error|Exception)(?::| \[|$)"
+    r"|\bERR_[A-Z]{3}|^\s*(?:[✗✘✖✕❌⨯●]|not ok\b|E: |E {3}|[EF]\d{4} \d\d:)|: \*\*\* "
+    r"|Segmentation fault|core dumped|panicked at|Traceback \(most recent|command not found|^Killed|^Aborted"
+    r"|(?:错误|錯誤|失败|エラー|오류) ?[:：]"
+)
+_TROUBLE = re.compile(
+    rf"{_BEFORE}(?:errors?|errored|fail(?:s|ed|ing|ures?)?|fatal|exception|panic(?:ked)?|crash(?:ed)?|abort(?:ed|ing)"
+    r"|cannot|can't|could ?not|couldn't|unable to|denied|refused|rejected|forbidden|unauthori[sz]ed|not found|no such"
+    r"|timed out|deadline exceeded|out of memory|oom-?kill(?:ed|er)?|killed|no space left|invalid|illegal"
+    r"|corrupt(?:ed)?|mismatch|unexpected(?:ly)?|undefined (?:reference|symbol|method)|unhandled|uncaught"
+    r"|unreachable|deadlock"
+    r"|broken pipe|does not exist|not permitted|not allowed|assertion|violat(?:es|ion)|sig(?:segv|abrt|kill|bus|ill)"
+    r"|exit(?:ed)?(?: with)?(?: exit)?(?: code| status)?:? -?[1-9]\d*|non-?zero|e(?:noent|acces|connre\w+|addrinuse)"
+    r"|fehler|fehlgeschlagen|erreur|échec|échoué|impossible|falló|fallo|falhou|falha|errore|fallito|mislukt|błąd"
+    rf"|ошибк\w+|не удалось|сбой){_AFTER}"
+    r"|错误|錯誤|失败|失敗|异常|无法|無法|エラー|できません|ありません|오류|실패"
+)
+_WARNING = re.compile(
+    rf"{_BEFORE}(?:warn(?:ings?)?|deprecated|retrying|warnung|avertissement|advertencia|aviso|предупреждение){_AFTER}"
+    r"|[a-z]warning:|⚠|警告|경고|^w: "
+)
+# Counts of nothing, and passing tests whose names speak of failure.
+_NONE = re.compile(
+    r"(?i)(?<![\w.])(?:0|no|zero|without) (?:\w+ )?(?:errors?|fail(?:ed|ures?|ing)|warnings?)\b(?:\(s\))?"
+    r"|\b(?:errors?|fail(?:ed|ures?)?|warnings?|unreachable)\"?"
+    r"(?:[:=] *| +)(?:0|null|none|false|nil|\"\"|\[\])(?![\w.])"
+)
+_PASSED = re.compile(r"^\s*(?:[✓✔√] |ok \d|PASS(?:ED)?\b|--- PASS|\[ +(?:OK|RUN) +\]|=== RUN)| \.\.\. ok$| PASSED\b")
+# Most lines hold none of these, and finding that out is ten times cheaper than the patterns above.
+_STEMS = re.compile(
+    r"err|fa[it]|exce|pani|cr[ai]|abort|can[n']|could|una[bu]|un[cdehr]|den|re[fjt]|forb|no[nt ]|time|out of|kill|inv"
+    r"|ill|cor[er]|mism|dead|brok|asse|viol|sig|exit|warn|depr|seve|segm|trace|eno|eac|eco|ead|\*\*\*|fehl|impo|fal"
+    r"|misl|av[ei]|adv|^\s*[efw][: \d]|[^\x00-\x7f]"
+)
+
+
+def level_of(text: str) -> Level:
+    if not _STEMS.search(text.lower()) or _PASSED.search(text):
+        return Level.PLAIN
+    text = _NONE.sub("", text)
+    if _MARKED.search(text):
+        return Level.ERROR
+    lowered = text.lower()
+    warning, trouble = _WARNING.search(lowered), _TROUBLE.search(lowered)
+    if warning and (not trouble or warning.start() < trouble.start()):
+        return Level.WARNING
+    return Level.TROUBLE if trouble else Level.PLAIN
+
+
+def quiet(lines: Iterable[Line]) -> list[Line]:
+    """The lines that report no failure.
+
+    A parser that drops a stretch without matching each line claims only these, so that another program's error
+    in the middle of it survives.
+    """
+    return [line for line in lines if level_of(line.text) < Level.TROUBLE]
+
+
+def alarm_position(text: str) -> int:
+    """Where a long line first speaks of failure, or 0."""
+    match = _MARKED.search(text) or _TROUBLE.search(text.lower())
+    return match.start() if match else 0

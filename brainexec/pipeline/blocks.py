@@ -1,0 +1,63 @@
+"""Pieces of a reply, before the budget decides which are shown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from brainexec.parsing import Line, Rank
+
+
+@dataclass(slots=True)
+class Block:
+    numbers: Sequence[int]
+    """The lines that it stands for, in order. The first gives its place in the reply."""
+    text: str
+    rank: Rank
+    order: float = 0
+    """Within a rank, lower goes first for the budget."""
+    brief: str = ""
+    """What stands in when there is no room for `text`."""
+    noun: str = ""
+    """What the mark of a cut counts it as."""
+    count: int = 1
+    stream: str = ""
+    exact: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    """What rendering needs to know about the reply."""
+
+    budget: int
+    where: str
+    """Where cut lines are: `in r14`."""
+    cwd: str = ""
+    failed: bool = False
+
+    def mark(self, first: int, last: int, what: str = "") -> str:
+        span = f"line {first}" if first == last else f"lines {first}-{last}"
+        return f"[{span} {self.where}: {what}]" if what else f"[{span} {self.where}]"
+
+    def clip(self, text: str, number: int, most: int, around: int = 0) -> str:
+        """The text or, if it is far longer than `most`, the part of it at `around` and its end."""
+        if len(text) <= most * 1.25:
+            return text
+        start = around - most // 4 if around > most // 2 else 0
+        end = start + most * 3 // 4
+        lead = f"{text[: most // 8]}…" if start else ""
+        rest = text[end:] if len(text) - end <= most // 4 else f"…{text[-(most // 4) :]}"
+        return f"{lead}{text[start:end]}{rest} {self.mark(number, number, f'{len(text)} characters')}"
+
+    def relative(self, text: str) -> str:
+        """Paths under the working folder, as the next command would take them."""
+        if len(self.cwd) < 2 or self.cwd not in text:
+            return text
+        folder = self.cwd.rstrip("/") + "/"
+        head, *rest = text.replace(f"file://{folder}", folder).split(folder)
+        for piece in rest:
+            inside_another_path = head[-1:].isalnum() or head.endswith(("/", ".", "-", "_"))
+            head += (folder if inside_another_path or not piece[:1].strip() else "") + piece
+        return head
+
+
+def numbers_of(lines: Iterable[Line]) -> list[int]:
+    return sorted({line.number for line in lines})

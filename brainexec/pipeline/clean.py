@@ -1,0 +1,62 @@
+"""Stage 3: text without escapes, meters and line prefixes. Lines keep their numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brainexec.base.escapes import strip_escapes
+from brainexec.parsing.lines import LONGEST_TEXT, Line
+from brainexec.pipeline.identify import Identity
+from brainexec.pipeline.meters import settle, without_curl_meter
+from brainexec.pipeline.prefixes import peel
+from brainexec.pipeline.sample import Sample
+
+Numbered = Sequence[tuple[int, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    plain: Numbered
+    """The output as it is shown when no summary is used."""
+    lines: Sequence[Line]
+
+
+def split_lines(sample: Sample) -> Numbered:
+    numbered = {
+        number: text
+        for first, piece in sample.pieces
+        for number, text in enumerate(piece.removesuffix("\n").split("\n"), first)
+    }
+    if not sample.whole and sample.pieces[-1][0] == sample.first_line:
+        numbered[sample.first_line] = f"{sample.head} … {numbered[sample.first_line]}"
+    return sorted(numbered.items())
+
+
+def exact_lines(sample: Sample, identity: Identity) -> Numbered:
+    """Content, which keeps everything but the colours and the meter of a program that printed it."""
+    numbered = split_lines(sample)
+    if identity.reads_files:
+        return numbered
+    return [(number, strip_escapes(text)) for number, text in _without_curl(numbered, sample)]
+
+
+def clean(sample: Sample) -> Cleaned:
+    plain = [(number, settle(text)) for number, text in _without_curl(split_lines(sample), sample)]
+    # A line ending is news only where lines differ in it, as in a diff.
+    if all(text.endswith("\r") for _, text in plain[:-1]):
+        plain = [(number, text.removesuffix("\r")) for number, text in plain]
+    peeled = peel([text for _, text in plain])
+    lines = [
+        Line(number, _capped(line.text.rstrip()), line.text, line.stream, line.stamp)
+        for (number, _), line in zip(plain, peeled, strict=True)
+    ]
+    return Cleaned(plain, lines)
+
+
+def _without_curl(numbered: Numbered, sample: Sample) -> Numbered:
+    if not any("% Received" in piece for _, piece in sample.pieces):
+        return numbered
+    return [(number, rest) for number, text in numbered if (rest := without_curl_meter(text)) is not None]
+
+
+def _capped(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"

@@ -1,0 +1,156 @@
+"""Stage 8: the blocks that the budget allows, by rank, with every cut marked in place."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from brainexec.parsing import Rank, grouped, plural
+from brainexec.pipeline.blocks import Block, Room
+from brainexec.pipeline.clean import Numbered
+
+# While lower ranks wait, one rank takes no more than this of what is left, so that a flood cannot hide the rest.
+_SHARE = 0.7
+_LARGEST_BLOCK = 0.6
+_ATTEMPTS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    text: str
+    shown: Sequence[int]
+    """The lines that the text accounts for."""
+    cut: bool
+
+
+def fit(blocks: Sequence[Block], room: Room) -> Fitted:
+    blocks = [_labelled(block) for block in blocks]
+    everything = _render(blocks, {index: block.text for index, block in _visible(blocks)}, room)
+    if len(everything.text) <= room.budget:
+        return everything
+    blocks = [_shortened(block, int(room.budget * _LARGEST_BLOCK), room) for block in blocks]
+    allowance = room.budget
+    # What the marks cost is known only once the blocks are chosen.
+    for attempt in range(_ATTEMPTS):
+        fitted = _render(blocks, _choose(blocks, allowance), room)
+        if len(fitted.text) <= room.budget:
+            return fitted
+        allowance = int(allowance * room.budget / len(fitted.text)) - 20 * 2**attempt
+    return _render(blocks, {}, room)
+
+
+def fit_page(lines: Numbered, last_line: int, room: Room) -> Fitted:
+    """The first page of exact text. After a failure the last lines come too, since they say why."""
+    ending = _last_lines(lines, room.budget // 10) if room.failed else []
+    left = room.budget - sum(len(text) + 1 for _, text in ending) - 100
+    page: list[tuple[int, str]] = []
+    for number, text in lines[: len(lines) - len(ending)]:
+        if len(text) >= left or (page and number != page[-1][0] + 1):
+            break
+        page.append((number, text))
+        left -= len(text) + 1
+    rows = [text for _, text in page]
+    first = page[-1][0] + 1 if page else lines[0][0]
+    last = ending[0][0] - 1 if ending else last_line
+    if len(page) < len(lines) and left > room.budget // 2:
+        rows += [lines[len(page)][1][:left], room.mark(first, last, f"go on at offset {left} of line {first}")]
+    elif first <= last:
+        rows.append(room.mark(first, last))
+    return Fitted("\n".join([*rows, *(text for _, text in ending)]), [number for number, _ in page + ending], True)
+
+
+def share_budget(wanted: Sequence[int], budget: int) -> list[int]:
+    """Small replies get what they want, and the large ones split the rest."""
+    shares = [0] * len(wanted)
+    for served, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        shares[index] = min(wanted[index], budget // (len(wanted) - served))
+        budget -= shares[index]
+    return shares
+
+
+def _last_lines(lines: Numbered, allowance: int) -> list[tuple[int, str]]:
+    ending: list[tuple[int, str]] = []
+    for number, text in reversed(lines[1:]):
+        allowance -= len(text) + 1
+        if allowance < 0 or len(ending) == 10:
+            break
+        ending.insert(0, (number, text))
+    return ending
+
+
+def _visible(blocks: Sequence[Block]) -> Iterator[tuple[int, Block]]:
+    return ((index, block) for index, block in enumerate(blocks) if block.rank != Rank.HIDDEN)
+
+
+def _labelled(block: Block) -> Block:
+    if not block.stream or block.rank == Rank.HIDDEN:
+        return block
+    return replace(
+        block, text=f"{block.stream} | {block.text}", brief=block.brief and f"{block.stream} | {block.brief}"
+    )
+
+
+def _shortened(block: Block, most: int, room: Room) -> Block:
+    if len(block.text) <= most:
+        return block
+    head, tail = block.text[: most * 3 // 4], block.text[-(most // 6) :]
+    head = head.rpartition("\n")[0] or f"{head}…"
+    mark = room.mark(block.numbers[0], block.numbers[-1], "in full")
+    return replace(block, text="\n".join(filter(None, (head, mark, tail.partition("\n")[2]))))
+
+
+def _choose(blocks: Sequence[Block], allowance: int) -> dict[int, str]:
+    ordered = sorted(_visible(blocks), key=lambda pair: (pair[1].rank, pair[1].order, pair[1].numbers[0]))
+    ranks = grouped(ordered, lambda pair: pair[1].rank)
+    chosen: dict[int, str] = {}
+    waiting = sum(len(block.text) + 1 for _, block in ordered)
+    for rank in ranks:
+        waiting -= sum(len(block.text) + 1 for _, block in rank)
+        share = allowance - min(waiting, int(allowance * (1 - _SHARE)))
+        allowance -= _spend(rank, share, chosen)
+    for rank in ranks:
+        allowance -= _spend(rank, allowance, chosen)
+    return chosen
+
+
+def _spend(rank: Sequence[tuple[int, Block]], allowance: int, chosen: dict[int, str]) -> int:
+    """Some blocks in full, then the brief form of the others, then more in full. Returns what that cost."""
+    left = allowance
+    for_briefs = sum(len(block.brief) + 1 for index, block in rank if block.brief and index not in chosen)
+    for in_full, reserve in ((True, min(for_briefs, allowance // 2)), (False, 0), (True, 0)):
+        for index, block in rank:
+            text = block.text if in_full else chosen.get(index, block.brief)
+            cost = len(text) - len(chosen[index]) if index in chosen else len(text) + 1
+            if (text or in_full) and cost <= left - reserve:
+                chosen[index] = text
+                left -= cost
+    return allowance - left
+
+
+def _render(blocks: Sequence[Block], chosen: dict[int, str], room: Room) -> Fitted:
+    def place(index: int) -> tuple[bool, float]:
+        block = blocks[index]
+        return (False, block.order) if block.rank == Rank.VERDICT else (True, block.numbers[0])
+
+    rows: list[str] = []
+    shown: list[int] = []
+    waiting: list[Block] = []
+    for index in sorted(range(len(blocks)), key=place):
+        block, text = blocks[index], chosen.get(index)
+        if text == block.text:
+            rows += [*_marks(waiting, room), text]
+            shown += block.numbers
+            waiting = []
+        else:
+            rows += [text] if text else []
+            waiting.append(block)
+    return Fitted("\n".join([*rows, *_marks(waiting, room)]), shown, len(chosen) < len(blocks))
+
+
+def _marks(cut: Sequence[Block], room: Room) -> list[str]:
+    if not cut:
+        return []
+    nouns: Counter[str] = Counter()
+    for block in cut:
+        nouns[block.noun] += block.count
+    what = ", ".join(plural(count, noun) for noun, count in nouns.items() if noun)
+    return [room.mark(min(block.numbers[0] for block in cut), max(block.numbers[-1] for block in cut), what)]

@@ -1,0 +1,66 @@
+"""Stage 5: findings and unclaimed lines become blocks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brainexec.parsing import Diagnostic, Excerpt, Failure, Note, Paths, Rank, Table, Totals, Trace
+from brainexec.pipeline.blocks import Block, Room, numbers_of
+from brainexec.pipeline.folding import fold_unclaimed
+from brainexec.pipeline.parse import Claim, Parsed
+from brainexec.pipeline.rendering.diagnostics import render_diagnostics
+from brainexec.pipeline.rendering.excerpts import render_excerpt
+from brainexec.pipeline.rendering.failures import render_failures
+from brainexec.pipeline.rendering.paths import render_paths
+from brainexec.pipeline.rendering.tables import render_table
+
+_LONGEST_NOTE_LINE = 1_000
+
+
+def fold(parsed: Parsed, room: Room, status: str) -> list[Block]:
+    """`status` says how the command failed, if it did."""
+    traces = [each for claim in parsed.claims for each in claim.findings if isinstance(each, Trace)]
+    blocks = [replace(block, stream=claim.stream) for claim in parsed.claims for block in _rendered(claim, room)]
+    blocks = fold_unclaimed(parsed.unclaimed, traces, blocks, room)
+    return [*_verdicts(parsed.claims, blocks, room, status), *blocks]
+
+
+def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
+    if failures := [each for each in claim.findings if isinstance(each, Failure)]:
+        yield from render_failures(failures, room)
+    if diagnostics := [each for each in claim.findings if isinstance(each, Diagnostic)]:
+        yield from render_diagnostics(diagnostics, room)
+    for finding in claim.findings:
+        match finding:
+            case Note() if finding.text:
+                numbers = numbers_of(finding.lines)
+                rows = (room.clip(row, numbers[0], _LONGEST_NOTE_LINE) for row in finding.text.split("\n"))
+                yield Block(numbers, "\n".join(rows), finding.rank)
+            case Table():
+                yield from render_table(finding, room)
+            case Paths():
+                yield from render_paths(finding, room)
+            case Excerpt():
+                yield from render_excerpt(finding, room)
+
+
+def _verdicts(claims: Sequence[Claim], blocks: Sequence[Block], room: Room, status: str) -> list[Block]:
+    """Failures first. Success never stands alone at the top of a reply that holds something worse."""
+    totals = [(each, claim) for claim in claims for each in claim.findings if isinstance(each, Totals) and each.text]
+    totals.sort(key=lambda pair: (not pair[0].failed, pair[0].lines[0].number))
+    verdicts = [
+        Block(
+            numbers_of(each.lines),
+            room.clip(each.text, each.lines[0].number, _LONGEST_NOTE_LINE),
+            Rank.VERDICT,
+            order=position + 1,
+            noun="total",
+            stream=claim.stream,
+        )
+        for position, (each, claim) in enumerate(totals)
+    ]
+    if totals and not totals[0][0].failed and any(each.failed is False for each, _ in totals):
+        if status:
+            verdicts[0].text += f"; but the command failed ({status})"
+        elif any(block.rank in (Rank.ERROR, Rank.FAILURE) for block in blocks):
+            verdicts[0].text += "; but see the errors below"
+    return verdicts

@@ -1,0 +1,110 @@
+"""Stage 1: which programs print this output, and whether it was asked for as content."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from brainexec.base.command_line import Invocation, read_command, subcommand_words
+
+# Programs that print the files or the text that they are given.
+_READERS = frozenset(
+    "awk base64 bat batcat bzcat cat column comm cut fold gawk head hexdump jq join less more nl od paste rev sed sort "
+    "strings tac tail tee tr uniq wc xmllint xxd xzcat yq zcat".split()
+)
+_SEARCHERS = frozenset(("ag", "egrep", "fgrep", "grep", "rg"))
+# After these, each line is still as its program printed it.
+_PASSING = frozenset(("cat", "head", "less", "more", "sort", "tail", "tee"))
+_SILENT = frozenset("[ cd echo exit export false mkdir popd printf pushd set sleep source test true . :".split())
+_WITH_SUBCOMMANDS = frozenset(
+    "apt apt-get aws brew bun cargo docker dotnet gh git go gradle helm kubectl make mvn npm pip pnpm poetry terraform "
+    "tofu uv yarn".split()
+)
+_SHAPE_FLAGS = frozenset(("--help", "--version", "--json", "--jq", "--porcelain", "--template"))
+_OUTPUT_SHAPE = re.compile(r"(?:^| )(?:-o ?|-o=|--output[ =])(?:json|yaml|jsonpath|go-template|custom-columns|name\b)")
+_SOURCE_SUFFIXES = frozenset(
+    ".adoc .bash .c .cc .cfg .cjs .conf .cpp .cs .css .dart .diff .ex .exs .go .gradle .h .hpp .hs .html .ini .java "
+    ".js .jsx .kt .kts .lua .m .md .mdx .mjs .patch .php .pl .proto .py .pyi .r .rb .rs .rst .scala .scss .sh .snap "
+    ".sql .svelte .swift .tex .tf .toml .ts .tsx .vue .xml .yaml .yml .zig".split()
+)
+_LOG_NAME = re.compile(r"\.(?:log|out|err|output|jsonl|ndjson)(?:\.\d+)?(?:\.gz)?$|(?:^|/)logs?/[^ ]+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    programs: Sequence[Invocation] = ()
+    """Those whose lines reach the caller as they were printed."""
+    label: str = ""
+    """What the ledger groups by: `git push`."""
+    content: bool = False
+    """Some of the output was asked for as it is."""
+    reads_files: bool = False
+    """All of it comes straight from files."""
+    reads_source: bool = False
+    reads_logs: bool = False
+    partial: bool = False
+
+
+def identify(command: str) -> Identity:
+    shown = [each for each in read_command(command) if each.shown]
+    producers = [
+        each
+        for each in shown
+        if not _is_filter(each) and not _edits_in_place(each) and all(map(_is_filter, each.filters))
+    ]
+    speaking = [each for each in producers if each.argv[0] not in _SILENT]
+    readers = [each for each in speaking if _reads_files(each)]
+    content = [each for each in producers if _reads_files(each) or _asks_for_shape(each) or _is_reshaped(each)]
+    names = [word.rpartition(":")[2] for each in readers for word in (*each.argv[1:], *each.reads)]
+    sources = [name for name in names if PurePosixPath(name).suffix.lower() in _SOURCE_SUFFIXES]
+    return Identity(
+        programs=[each for each in speaking if each not in content],
+        label=_label((speaking or shown or read_command(command))[-1:]),
+        content=bool(content),
+        reads_files=bool(readers) and len(readers) == len(speaking),
+        reads_source=bool(sources),
+        reads_logs=not sources and any(_LOG_NAME.search(name) for name in names),
+        partial=any(later.argv[0] not in ("cat", "tee") for each in producers for later in each.filters),
+    )
+
+
+def _is_filter(invocation: Invocation) -> bool:
+    fed_by_xargs = any(PurePosixPath(wrapper[0]).name == "xargs" for wrapper in invocation.wrappers)
+    return invocation.piped_in and not fed_by_xargs and invocation.argv[0] in _READERS | _SEARCHERS
+
+
+def _edits_in_place(invocation: Invocation) -> bool:
+    program, *arguments = invocation.argv
+    return program in ("sed", "yq") and any(re.match(r"-[a-zA-Z]?i|--in-?place", word) for word in arguments)
+
+
+def _reads_files(invocation: Invocation) -> bool:
+    if invocation.argv[0] != "git":
+        return invocation.argv[0] in _READERS
+    subcommand, *arguments = subcommand_words(invocation.argv) or ("",)
+    names_a_blob = any(":" in word and not word.startswith("-") for word in arguments)
+    return subcommand == "cat-file" or (subcommand == "show" and names_a_blob)
+
+
+def _asks_for_shape(invocation: Invocation) -> bool:
+    program, *arguments = invocation.argv
+    flags = {word.partition("=")[0] for word in arguments}
+    return bool(
+        program in ("man", "pydoc")
+        or arguments[:1] == ["help"]
+        or flags & _SHAPE_FLAGS
+        or (program in ("docker", "git", "podman") and flags & {"--format", "--pretty"})
+        or _OUTPUT_SHAPE.search(" ".join(arguments))
+    )
+
+
+def _is_reshaped(invocation: Invocation) -> bool:
+    return any(later.argv[0] not in _PASSING for later in invocation.filters)
+
+
+def _label(invocations: Sequence[Invocation]) -> str:
+    if not invocations:
+        return ""
+    argv = invocations[0].argv
+    words = subcommand_words(argv) if argv[0] in _WITH_SUBCOMMANDS else ()
+    return " ".join([argv[0], *words[: 2 if words[:1] == ("run",) and argv[0] != "docker" else 1]])

@@ -1,0 +1,50 @@
+"""Stage 2: output is decoded and masked as it streams, and only then stored and sampled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from brainexec.base.decoding import StreamDecoder
+from brainexec.base.secrets import StreamMasker
+from brainexec.pipeline.sample import Sample, Sampler
+
+
+class Intake:
+    def __init__(self, store: Callable[[bytes], None], secret_patterns: Sequence[str] = ()) -> None:
+        self._store = store
+        self._decoder = StreamDecoder()
+        self._masker = StreamMasker(secret_patterns)
+        self._sampler = Sampler()
+        self._unseen: Sampler | None = None
+        self._lines = 0
+        self._bytes = 0
+
+    @property
+    def masked(self) -> int:
+        return self._masker.count
+
+    def feed(self, data: bytes) -> None:
+        self._bytes += len(data)
+        self._pass_on(self._masker.feed(self._decoder.feed(data)))
+
+    def finish(self) -> Sample:
+        """The whole run."""
+        self._pass_on(self._masker.feed(self._decoder.finish()) + self._masker.finish())
+        return self._named_if_binary(self._sampler.sample())
+
+    def look(self) -> Sample:
+        """What is new since the last look. A line that has no end yet, such as a prompt, comes again."""
+        sample = (self._unseen or self._sampler).sample(self._masker.pending())
+        self._unseen = Sampler(first_line=self._lines + 1)
+        return self._named_if_binary(sample)
+
+    def _pass_on(self, text: bytes) -> None:
+        if text:
+            self._store(text)
+            self._lines += text.count(b"\n")
+            self._sampler.feed(text)
+            if self._unseen:
+                self._unseen.feed(text)
+
+    def _named_if_binary(self, sample: Sample) -> Sample:
+        kind = self._decoder.binary
+        return replace(sample, binary=f"{kind}, {self._bytes} bytes") if kind else sample

@@ -1,0 +1,55 @@
+"""Progress meters, and lines that a program draws over."""
+
+import re
+
+from brainexec.base.escapes import strip_escapes
+
+_CURL_HEADER = re.compile(r"\s*% Total +% Received .*Current$|\s+Dload +Upload +Total +Spent +Left +Speed$")
+_CURL_SIZE = r" +[\d.]+[kMGT]?"
+_CURL_TIME = r" +(?:[\d-]+:[\d-]{2}:[\d-]{2}|\d+d \d+h|\d+d)"
+_CURL_METER = re.compile(rf"(?:\r|^) {{0,2}}\d{{1,3}}(?:{_CURL_SIZE}){{7}}(?:{_CURL_TIME}){{3}}{_CURL_SIZE}")
+_TO_COLUMN_ONE = re.compile(r"\x1b\[[01]?G")
+_METER = re.compile(
+    r"\d ?%|\d ?/ ?~?\d|\d ?[kKMG]?i?B/s|\bit/s|\bETA\b|[█▉▊▋▌▍▎▏░▒▓━⠀-⣿]|[=#]{3}[> ]|^\W*$|(?:\.\.\.|…)\s*$|: \d+\s*$"
+)
+_ALARM = re.compile(r"(?i)\b(?:error|fatal|failed|warning|exception|traceback)\b")
+_DIGITS = re.compile(r"\d+")
+
+
+def without_curl_meter(text: str) -> str | None:
+    """None for a line that held nothing else. The meter can land in the middle of the response."""
+    if _CURL_HEADER.match(text):
+        return None
+    if ":" not in text:
+        return text
+    rest, meters = _CURL_METER.subn("", text)
+    return None if meters and not rest.strip() else rest
+
+
+def settle(text: str) -> str:
+    """The line without escapes and without the states of a meter. Other text that was drawn over is kept."""
+    if "\x1b" in text:
+        text = strip_escapes(_TO_COLUMN_ONE.sub("\r", text))
+    if "\b" in text:
+        text = _apply_backspaces(text)
+    body = text.rstrip("\r")
+    if "\r" not in body:
+        return text
+    *earlier, last = [state for state in body.split("\r") if state.strip()] or [""]
+    kept = {_DIGITS.sub("", state).strip(): state.rstrip() for state in earlier if _is_text(state, last)}
+    kept.pop(_DIGITS.sub("", last).strip(), None)
+    return " ⏎ ".join([*kept.values(), last])
+
+
+def _is_text(state: str, last: str) -> bool:
+    return not last.startswith(state.rstrip()) and bool(_ALARM.search(state) or not _METER.search(state))
+
+
+def _apply_backspaces(text: str) -> str:
+    kept: list[str] = []
+    for character in text:
+        if character != "\b":
+            kept.append(character)
+        elif kept:
+            kept.pop()
+    return "".join(kept)

@@ -1,0 +1,97 @@
+"""Which of many values in one column, field or template slot stand out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+_FEWEST_VALUES = 12
+_RARE_SHARE = 0.02
+_MOST_OF_A_VALUE = 3
+_MOST_OUTLIERS = 3
+_QUANTITY = re.compile(r"(?P<number>[-+]?\d{1,15}(?:\.\d+)?(?:e[-+]?\d{1,2})?)(?P<unit>[a-zA-Zµ%/]{0,5})")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
+_WITH_DIGITS = re.compile(r".*\d.*")
+
+
+def odd_positions(values: Sequence[str]) -> list[int]:
+    """Where a value is rare among few others, is of another kind than the rest, or lies far from them."""
+    counts = Counter(values)
+    if len(values) < _FEWEST_VALUES or len(counts) == 1:
+        return []
+    odd = _rare(counts) or _of_rare_kind(counts) | _outliers(counts)
+    if not odd:
+        return []
+    left = dict.fromkeys(odd, _MOST_OF_A_VALUE)
+    positions = []
+    for position, value in enumerate(values):
+        if left.get(value):
+            left[value] -= 1
+            positions.append(position)
+    return positions
+
+
+def _rare(counts: Counter[str]) -> set[str]:
+    """A value is a surprise only where the others keep repeating, and not at the thin end of a long tail."""
+    total = counts.total()
+    rare = {value for value, count in counts.items() if count <= max(1, total * _RARE_SHARE)}
+    usual = [count for value, count in counts.items() if value not in rare]
+    if not rare or not usual:
+        return set()
+    rare_total = total - sum(usual)
+    typical = sum(usual) / len(usual)
+    if rare_total > max(1, total * 0.05) or len(rare) > 12:
+        return set()
+    if len(usual) > 6 and _QUANTITY.fullmatch(next(iter(rare))):
+        return set()
+    return {value for value in rare if counts[value] * 10 <= typical}
+
+
+def _of_rare_kind(counts: Counter[str]) -> set[str]:
+    """`nan` among numbers, an empty cell among dates, a word where the rest are empty."""
+    kinds: Counter[str] = Counter()
+    for value, count in counts.items():
+        kinds[_kind(value)] += count
+    usual, share = kinds.most_common(1)[0]
+    if share < counts.total() * (1 - _RARE_SHARE) and share < counts.total() - 1:
+        return set()
+    # An id that happens to have no digit, or no letter, is still an id.
+    alike = {usual, "word", "code", "number"} if usual in ("word", "code") else {usual}
+    return {value for value in counts if _kind(value) not in alike}
+
+
+def _kind(value: str) -> str:
+    if not value or value in ("null", "None", "(absent)"):
+        return "empty"
+    if _QUANTITY.fullmatch(value):
+        return "number"
+    return "date" if _DATE.match(value) else "code" if _WITH_DIGITS.match(value) else "word"
+
+
+def _outliers(counts: Counter[str]) -> set[str]:
+    """The few values beyond a gap that is several times as wide as the span of all the others."""
+    by_unit: dict[str, list[tuple[float, str]]] = {}
+    for value in counts:
+        if measured := _measure(value):
+            by_unit.setdefault(measured[1], []).append((measured[0], value))
+    ordered = sorted(by_unit[max(by_unit, key=lambda unit: len(by_unit[unit]))]) if by_unit else []
+    if len(ordered) < 8 or len(ordered) < len(counts) * 0.9:
+        return set()
+    found: set[str] = set()
+    for side in (ordered, ordered[::-1]):
+        for cut in range(1, min(_MOST_OUTLIERS, len(side) // 8) + 1):
+            span = abs(side[-cut - 1][0] - side[min(_MOST_OUTLIERS, len(side) // 8)][0])
+            if abs(side[-cut][0] - side[-cut - 1][0]) > 3 * span > 0:
+                found.update(value for _, value in side[-cut:])
+    return found
+
+
+def _measure(value: str) -> tuple[float, str] | None:
+    if quantity := _QUANTITY.fullmatch(value):
+        return float(quantity["number"]), quantity["unit"]
+    if date := _DATE.match(value):
+        try:
+            return (datetime.fromisoformat(date[0]) - datetime.min).total_seconds(), "date"
+        except ValueError:
+            return None
+    return None

@@ -1,0 +1,95 @@
+"""Prefixes that a CI runner, a task runner or Compose puts before each line."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_MOST_LINES = 0.8
+_PROBED_LINES = 200
+
+_ISO_TIME = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.\d{3,9}Z"
+_STAMPS = (
+    re.compile(rf"\ufeff?{_ISO_TIME} (?:\d\d[OE][ +]|$)?"),  # GitHub Actions, Azure, GitLab, `logs --timestamps`
+    re.compile(rf"\[{_ISO_TIME}\] "),  # Jenkins
+    re.compile(rf"(?P<stream>[^\t]+)\t[^\t]+\t\ufeff?{_ISO_TIME} ?"),  # gh run view --log
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Streams:
+    cue: str
+    prefix: re.Pattern[str]
+    announcement: re.Pattern[str] | None
+    """Names a stream. With none, the prefix has to be on most lines instead."""
+
+
+_STREAMS = (
+    _Streams(" | ", re.compile(r"(?P<stream>[A-Za-z][\w.-]*[-_.]\d+) +\|(?: |$)"), None),  # Compose, foreman
+    _Streams("[pod/", re.compile(r"\[pod/(?P<stream>[^\]\s]+)\](?: |$)"), None),
+    _Streams(  # Turborepo
+        ": cache ",
+        re.compile(r"(?P<stream>[^\s:]+:\S+):(?: |$)"),
+        re.compile(r"(?P<stream>[^\s:]+:\S+): cache (?:miss|hit|bypass)"),
+    ),
+    _Streams(  # pnpm --recursive
+        "$ ",
+        re.compile(r"(?P<stream>[\w./@-]+ [\w:-]+):(?: |$)"),
+        re.compile(r"(?P<stream>[\w./@-]+ [\w:-]+)\$ "),
+    ),
+    _Streams(  # concurrently
+        " exited with code ",
+        re.compile(r"\[(?P<stream>[\w:-]+)\](?: |$)"),
+        re.compile(r"\[(?P<stream>[a-z\d][\w:-]*)\] .* exited with code \w+$"),
+    ),
+    _Streams(  # BuildKit
+        "] RUN ",
+        re.compile(r"(?P<stream>#\d+) \d+\.\d+(?: |$)"),
+        re.compile(r"(?P<stream>#\d+) \[[^\]]+\] RUN "),
+    ),
+)
+
+
+@dataclass(slots=True)
+class Peeled:
+    text: str
+    stream: str = ""
+    stamp: str = ""
+
+
+def peel(texts: Sequence[str]) -> list[Peeled]:
+    lines = [Peeled(text) for text in texts]
+    for stamp in _STAMPS:
+        if _on_most_lines(lines, stamp):
+            _remove(lines, stamp)
+            break
+    joined = "\n".join(texts)
+    for streams in _STREAMS:
+        if streams.cue not in joined:
+            continue
+        if streams.announcement:
+            names = {found["stream"] for line in lines if (found := streams.announcement.match(line.text))}
+            if names:
+                _remove(lines, streams.prefix, names)
+        elif _on_most_lines(lines, streams.prefix, share=0.5) and not _is_table(lines):
+            _remove(lines, streams.prefix)
+    return lines
+
+
+def _on_most_lines(lines: Sequence[Peeled], prefix: re.Pattern[str], share: float = _MOST_LINES) -> bool:
+    probed = [line.text for line in lines[:: len(lines) // _PROBED_LINES + 1] if line.text]
+    return len(probed) > 2 and sum(bool(prefix.match(text)) for text in probed) >= share * len(probed)
+
+
+def _is_table(lines: Sequence[Peeled]) -> bool:
+    names = [line.text.partition(" ")[0] for line in lines[:_PROBED_LINES]]
+    return len(set(names)) > len(names) / 2
+
+
+def _remove(lines: Sequence[Peeled], prefix: re.Pattern[str], names: set[str] | None = None) -> None:
+    for line in lines:
+        if match := prefix.match(line.text):
+            fields = match.groupdict()
+            if names is None or fields["stream"] in names:
+                line.text = line.text[match.end() :]
+                line.stream = " ".join(filter(None, (line.stream, fields.get("stream"))))
+                line.stamp = fields.get("stamp", line.stamp)

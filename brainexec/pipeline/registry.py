@@ -1,0 +1,33 @@
+"""The parsers that a run can use, loaded only when they are called for."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+
+from brainexec.parsing import Parse, Parser
+
+_PACKAGE = "brainexec.parsers"
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    parse: Parse
+    signature: re.Pattern[str] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    row: Parser
+    load: Callable[[], Loaded]
+
+
+@cache
+def built_in_parsers() -> Sequence[Entry]:
+    return [Entry(row, partial(_load, row.module)) for row in import_module(_PACKAGE).PARSERS]
+
+
+def _load(module_name: str) -> Loaded:
+    module = import_module(f"{_PACKAGE}.{module_name}")
+    return Loaded(module.parse, getattr(module, "SIGNATURE", None))

@@ -1,0 +1,70 @@
+"""What many records of one shape have in common, and which of them differ."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from brainexec.parsing import listed
+from brainexec.pipeline.oddities import odd_positions
+
+_MOST_FIELDS = 40
+_MOST_VALUES = 8
+_LONGEST_VALUE = 60
+_ABSENT = "(absent)"
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    fields: Sequence[str]
+    """A line for each field: its values with their counts, or their range."""
+    odd: Sequence[int]
+    """Indexes of the records that differ, those that differ most first."""
+    odd_fields: Mapping[int, Sequence[str]]
+
+
+def survey(records: Sequence[Mapping[str, str]]) -> Survey:
+    names = Counter(name for record in records for name in record)
+    odd_fields: dict[int, list[str]] = defaultdict(list)
+    lines = []
+    for name, count in names.most_common(_MOST_FIELDS * 10):
+        values = [record.get(name, _ABSENT) for record in records]
+        for index in odd_positions(values):
+            odd_fields[index].append(name)
+        if count * 20 >= len(records):
+            lines.append(f"{name}: {describe(values)}")
+    if len(lines) > _MOST_FIELDS:
+        lines[_MOST_FIELDS:] = ["also: " + listed([line.partition(": ")[0] for line in lines[_MOST_FIELDS:]], 60)]
+    return Survey(lines, sorted(odd_fields, key=lambda index: (-len(odd_fields[index]), index)), odd_fields)
+
+
+def describe(values: Sequence[str]) -> str:
+    counts = Counter(values)
+    if len(counts) == 1:
+        return f"all {_short(values[0])}"
+    if len(counts) <= _MOST_VALUES:
+        return ", ".join(f"{_short(value)} ×{count}" for value, count in counts.most_common())
+    numbers = {value: number for value in counts if (number := _number(value)) is not None}
+    ordered = sorted(numbers, key=numbers.__getitem__) or sorted(filter(_DATED.match, counts))
+    if len(ordered) >= len(counts) - 3:
+        others = [f"{_short(value)} ×{counts[value]}" for value in sorted(counts.keys() - set(ordered))]
+        return ", ".join([f"{ordered[0]} to {ordered[-1]}", *others])
+    common = [f"{_short(value)} ×{count}" for value, count in counts.most_common(_MOST_VALUES * 2) if count > 1]
+    if common and len(counts) <= _MOST_VALUES * 2:
+        return listed([f"{_short(value)} ×{count}" for value, count in counts.most_common()], _MOST_VALUES * 2)
+    top = counts.most_common(1)[0]
+    return f"{len(counts)} distinct" + (f", mostly {_short(top[0])}" if top[1] * 2 > len(values) else "")
+
+
+def _number(value: str) -> float | None:
+    try:
+        number = float(value)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _short(value: str) -> str:
+    return "(empty)" if not value else value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"

@@ -1,0 +1,3 @@
+from brainexec.parsing import Parser
+
+ROWS: tuple[Parser, ...] = ()
