@@ -7,15 +7,25 @@ from typing import Any
 
 from brainexec.base.errors import BrainError
 
+_LARGEST_FILE = 1 << 20
 
-def read_text(path: Path) -> str:
-    """Decode UTF-8 or, as Windows PowerShell writes it, UTF-16. A missing file raises as usual."""
+
+def read_bytes(path: Path) -> bytes:
+    """A missing file raises as usual."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
     except (FileNotFoundError, NotADirectoryError):
         raise
     except OSError as error:
         raise BrainError(f"{path}: cannot be read: {error.strerror}") from error
+    if len(data) > _LARGEST_FILE:
+        raise BrainError(f"{path}: is larger than 1 MB")
+    return data
+
+
+def decode_text(data: bytes, path: Path) -> str:
+    """UTF-8 or, as Windows PowerShell writes it, UTF-16."""
     try:
         return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
@@ -23,14 +33,23 @@ def read_text(path: Path) -> str:
         raise BrainError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from error
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def read_text(path: Path) -> str:
+    return decode_text(read_bytes(path), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     import tomllib  # Most users have no such file, and the import costs a hook 10 ms.
 
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise BrainError(f"{path}: {error}") from error
+    except RecursionError:
+        raise BrainError(f"{path}: is nested too deeply") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), path)
 
 
 def reject_unknown_keys(keys: Iterable[str], known: Collection[str], lead: str) -> None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from brainexec.base.ending import Ending
+from brainexec.base.errors import BrainError
 from brainexec.base.settings import ReplySettings
 from brainexec.base.tokens import estimate_tokens
 from brainexec.parsing import Level, Line, Output, Rank, level_of, plural
@@ -47,6 +48,7 @@ class Request:
     """What else the trailer must say."""
     intent: str = ""
     raw: bool = False
+    always_state_exit: bool = False
     earlier: tuple[str, str] | None = None
     """The id and the stored outcome of the last run of this command."""
     settings: ReplySettings = field(default_factory=ReplySettings)
@@ -72,6 +74,7 @@ class Digest:
         # What cannot be read later has to be in the reply.
         budget = request.settings.budget if request.run_id else request.settings.content_budget
         where = f"in {request.run_id}" if request.run_id else "not saved"
+        self.complaints: dict[str, None] = {}
         self._room = Room(budget, where, request.cwd, failed=bool(self._status))
 
     @cached_property
@@ -99,7 +102,7 @@ class Digest:
         output = Output(lines, exit_code=exit_code, partial=self._partial, cwd=request.cwd, budget=self._room.budget)
         return self._stage(
             "parse",
-            lambda: parse(output, self.identity.programs, request.parsers, request.on_fault),
+            lambda: parse(output, self.identity.programs, request.parsers, self._on_fault),
             lambda: Parsed([], lines),
         )
 
@@ -129,13 +132,18 @@ class Digest:
         exact = self.is_content or any(block.exact for block in self.blocks or ())
         return max(self.request.settings.content_budget, self._room.budget) if exact else self._room.budget
 
+    def stating_exit(self) -> "Digest":
+        self.request = replace(self.request, always_state_exit=True)
+        return self
+
     def answer(self, budget: int | None = None) -> Answer:
         budget = budget or self.budget
         if self.sample.binary:
             return Answer(self._with_trailer(f"[{self.sample.binary}]", cut=False), [])
+        blocks = self.blocks
         plain = exact_lines(self.sample, self.identity) if self.is_content else self.cleaned.plain
         whole = self._whole(plain) if self.sample.whole else None
-        if whole is not None and len(whole) <= budget and (self.blocks is None or self._is_reply(plain)):
+        if whole is not None and len(whole) <= budget and (blocks is None or self._is_reply(plain)):
             return Answer(whole)
         room = replace(self._room, budget=max(budget - len(self._with_trailer("", cut=True)) - 1, 200))
         fitted = self._fit(plain, room)
@@ -167,7 +175,7 @@ class Digest:
 
     def _has_parser(self) -> bool:
         request = self.request
-        return bool(parse(Output(self.cleaned.lines), self.identity.programs, request.parsers, request.on_fault).claims)
+        return bool(parse(Output(self.cleaned.lines), self.identity.programs, request.parsers, self._on_fault).claims)
 
     def _fold(self) -> Sequence[Block]:
         blocks = fold(self.parsed, self._room, self._status)
@@ -209,11 +217,19 @@ class Digest:
 
     def _with_trailer(self, text: str, *, cut: bool) -> str:
         ending = self.request.ending
-        parts = [self._status or ("exit 0" if ending and not text.strip() else ""), *self.request.remarks]
+        states_success = ending and (self.request.always_state_exit or not text.strip())
+        parts = [self._status or ("exit 0" if states_success else ""), *self.request.remarks, *self.complaints]
         if cut and self.request.run_id:
             parts.append(f"{plural(self.sample.last_line, 'line')} {self._room.where}")
         trailer = " · ".join(filter(None, parts))
         return "\n".join(filter(None, [text, *self.changes, trailer and f"[{trailer}]"]))
+
+    def _on_fault(self, what: str, error: Exception) -> None:
+        """A fault that the user can mend goes into the reply; any other is ours, and goes to the log."""
+        if isinstance(error, BrainError):
+            self.complaints[str(error)] = None
+        else:
+            self.request.on_fault(what, error)
 
     def _stage(self, name: str, run: Callable[[], _Result], fallback: Callable[[], _Result]) -> _Result:
         try:

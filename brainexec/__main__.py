@@ -1,0 +1,3 @@
+from brainexec.cli import main
+
+main()

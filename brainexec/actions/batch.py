@@ -1,0 +1,96 @@
+"""Several commands in one call, under one budget."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from brainexec.actions.jobs import Job, Jobs, check_allowed
+from brainexec.actions.recording import Wishes
+from brainexec.actions.reply import Reply
+from brainexec.actions.searching import search_runs
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.base.secrets import mask
+from brainexec.pipeline.fit import share_budget
+from brainexec.shell import Cancel
+
+MOST_COMMANDS = 32
+MOST_QUERIES = 10
+_AT_ONCE = 8
+_LONGEST_HEADING = 100
+_LEAST_SHARE = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    commands: Sequence[str]
+    queries: Sequence[str]
+    cwd: Path
+    timeout: float
+    parallel: bool
+    stop_on_error: bool
+    role: str | None
+
+
+def run_batch(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | None) -> Reply:
+    _check(workspace, batch)
+    ran = _run_all(workspace, jobs, batch, cancel)
+    digests = {job: job.conclude(job.recording.ending) for job in ran if job and job.recording.ending}
+    ids = [job.recording.id for job in digests if job.recording.id]
+    settings = workspace.settings
+    headings = [_heading(mask(command, settings.secrets.patterns)) for command in batch.commands]
+    budget = max(digest.budget for digest in digests.values()) if digests else settings.reply.budget
+    found = [
+        search_runs(workspace, query, ids, settings.reply.budget // 3 // len(batch.queries)) for query in batch.queries
+    ]
+    budget -= sum(len(text) + 2 for text in [*headings, *found])
+    shares = share_budget([len(digest.answer().text) for digest in digests.values()], max(budget, 0))
+    replies = {
+        job: job.recording.book(digest, digest.answer(max(share, _LEAST_SHARE)))
+        for (job, digest), share in zip(digests.items(), shares, strict=True)
+    }
+    workspace.charge("batch", "\n".join([*headings, *found]), role=batch.role)
+    parts = [f"{heading}\n{replies[job] if job else '[not run]'}" for heading, job in zip(headings, ran, strict=True)]
+    exit_code = next((reply.exit_code for reply in replies.values() if reply.exit_code != 0), 0 if all(ran) else None)
+    return Reply("\n".join([*parts, *found]), exit_code=exit_code)
+
+
+def _check(workspace: Workspace, batch: Batch) -> None:
+    """Before anything runs, so that a refusal leaves no work half done."""
+    if isinstance(batch.commands, str) or isinstance(batch.queries, str):
+        raise BrainError("commands and queries are lists of strings")
+    if not 0 < len(batch.commands) <= MOST_COMMANDS:
+        raise BrainError(f"a batch takes 1 to {MOST_COMMANDS} commands, not {len(batch.commands)}")
+    if len(batch.queries) > MOST_QUERIES:
+        raise BrainError(f"a batch takes at most {MOST_QUERIES} queries, not {len(batch.queries)}")
+    if batch.parallel and batch.stop_on_error:
+        raise BrainError("stop_on_error needs the commands to run in turn; leave out parallel")
+    if any("\0" in command for command in batch.commands):
+        raise BrainError("a command holds a NUL byte, which no program can be given")
+    for command in batch.commands:
+        check_allowed(workspace, command, batch.cwd)
+
+
+def _run_all(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | None) -> list[Job | None]:
+    wishes = Wishes(role=batch.role, always_state_exit=True)
+    stop = Cancel()
+
+    def run(command: str) -> Job | None:
+        if stop.cancelled or (cancel and cancel.cancelled):
+            return None
+        job = Job(workspace, command, batch.cwd, batch.timeout, tty=False, wishes=wishes)
+        ending = jobs.wait_for(job, None, cancel)
+        if batch.stop_on_error and ending and (ending.exit_code != 0 or ending.stop):
+            stop.cancel()
+        return job
+
+    if not batch.parallel:
+        return [run(command) for command in batch.commands]
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(run, batch.commands))
+
+
+def _heading(command: str) -> str:
+    shown = command.strip().partition("\n")[0][:_LONGEST_HEADING]
+    return f"$ {shown}" if shown == command.strip() else f"$ {shown} …"

@@ -1,0 +1,126 @@
+"""One run on its way through the pipeline: stored as it streams, digested, answered and booked."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from brainexec.actions.reply import Reply
+from brainexec.actions.workspace import Workspace
+from brainexec.archive import Booking
+from brainexec.archive.baseline import shown_by_host
+from brainexec.base.ending import Ending
+from brainexec.base.secrets import mask
+from brainexec.base.tokens import estimate_tokens
+from brainexec.pipeline.compare import dump_outcome
+from brainexec.pipeline.digest import Answer, Digest, Request
+from brainexec.pipeline.intake import Intake
+from brainexec.pipeline.sample import Sample
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """How the caller wants the run answered."""
+
+    intent: str = ""
+    raw: bool = False
+    role: str | None = None
+    always_state_exit: bool = False
+
+
+class Recording:
+    """One thread feeds it while another looks at it."""
+
+    def __init__(self, workspace: Workspace, command: str, cwd: Path, wishes: Wishes) -> None:
+        self._workspace = workspace
+        self._settings = workspace.settings
+        self._wishes = wishes
+        patterns = self._settings.secrets.patterns
+        self.command = mask(command, patterns)
+        self._cwd = str(cwd)
+        self._writer = workspace.runs.begin(self.command, self._cwd, wishes.role)
+        self._intake = Intake(self._writer.append, patterns)
+        self._lock = threading.Lock()
+        self._whole: Sample | None = None
+        self.id: str | None = None
+        self.ending: Ending | None = None
+
+    def feed(self, data: bytes) -> None:
+        with self._lock:
+            self._intake.feed(data)
+
+    def finish(self, ending: Ending) -> None:
+        with self._lock:
+            self._whole = self._intake.finish()
+            self.ending = ending
+            self.id = self._writer.finish(ending, self._intake.masked)
+
+    def publish(self) -> str | None:
+        self.id = self._writer.publish()
+        return self.id
+
+    def digest_whole(self, remarks: Sequence[str] = ()) -> Digest:
+        assert self._whole is not None, "the run has not ended"
+        earlier = self._workspace.runs.previous(self.command, self._cwd, self.id) if self.id else None
+        return self._digest(self._whole, self.ending, remarks, earlier)
+
+    def digest_news(self, ending: Ending | None, remarks: Sequence[str]) -> Digest:
+        """What was printed since the last call."""
+        with self._lock:
+            sample = self._intake.look()
+            self.publish()
+        return self._digest(sample, ending, remarks, earlier=None)
+
+    def book(self, digest: Digest, answer: Answer) -> Reply:
+        """The last reply to a run, which is set against what the host would have shown of all of it."""
+        assert self._whole is not None and self.ending is not None, "the run has not ended"
+        whole, failed = self._whole, self.ending.exit_code != 0
+        baseline = shown_by_host(self._workspace.host, whole.head, whole.tail, whole.size, failed)
+        comparable = digest.sample is whole and (digest.outcome or digest.changes)
+        booking = Booking(
+            reply=answer.text,
+            baseline_tokens=estimate_tokens(baseline.removesuffix("\n")),
+            reply_tokens=estimate_tokens(answer.text),
+            program=digest.identity.label,
+            parsers=tuple(claim.parser for claim in digest.parsed.claims),
+            content=digest.is_content,
+            summarised=answer.shown is not None,
+            hidden=() if answer.shown is None else _gaps(answer.shown, whole.last_line),
+            outcome=dump_outcome(digest.outcome) if comparable else None,
+        )
+        if not self._writer.problem:
+            self._workspace.runs.book(self.id, booking)
+            self._workspace.index_soon()
+        return Reply(answer.text, self.id, self.ending.exit_code)
+
+    def _digest(
+        self, sample: Sample, ending: Ending | None, remarks: Sequence[str], earlier: tuple[str, str] | None
+    ) -> Digest:
+        problem, dropped = self._writer.problem, self._writer.dropped
+        remarks = list(remarks)
+        if problem:
+            remarks.append(f"not saved: {problem}")
+        if dropped:
+            remarks.append(f"lines {dropped[0]}-{dropped[1]} not kept: over archive.max_run_mb")
+        parsers, complaints = self._workspace.parser_files.for_run()
+        request = Request(
+            self.command,
+            self._cwd,
+            ending,
+            None if problem else self.id,
+            remarks=[*remarks, *complaints],
+            intent=self._wishes.intent,
+            raw=self._wishes.raw,
+            always_state_exit=self._wishes.always_state_exit,
+            earlier=earlier,
+            settings=self._settings.reply,
+            parsers=parsers,
+            on_fault=self._workspace.log_fault,
+        )
+        return Digest(sample, request)
+
+
+def _gaps(shown: Sequence[int], last_line: int) -> tuple[tuple[int, int], ...]:
+    bounds = sorted({0, *shown, last_line + 1})
+    return tuple((before + 1, after - 1) for before, after in pairwise(bounds) if after - before > 1)

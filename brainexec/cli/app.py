@@ -1,0 +1,26 @@
+"""The `brainexec` command."""
+
+import click
+
+from brainexec import __version__
+from brainexec.cli import archive, parsers, running, stats
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def app() -> None:
+    """Runs commands, answers with what matters, and keeps the output searchable."""
+
+
+for _command in (
+    running.serve,
+    running.run,
+    running.compress,
+    archive.search,
+    archive.read,
+    archive.prune,
+    stats.stats,
+    parsers.parsers,
+    parsers.trust,
+):
+    app.add_command(_command)

@@ -1,0 +1,57 @@
+"""Commands on the stored output."""
+
+from dataclasses import asdict
+
+import click
+
+from brainexec.cli.common import json_option, opened_brain, show, show_json
+from brainexec.parsing import plural
+
+_MB = 2**20
+
+
+@click.command()
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--id", help="Search only this run or document.")
+@click.option("--kind", help="run or document.")
+@click.option("--role", help="Only what this role stored.")
+@click.option("--regex", is_flag=True, help="QUERY is a regular expression.")
+@click.option("--limit", type=int, default=10, show_default=True)
+@json_option
+def search(
+    words: tuple[str, ...], id: str | None, kind: str | None, role: str | None, regex: bool, limit: int, as_json: bool
+) -> None:
+    """Search this project's stored output and documents."""
+    query = " ".join(words)
+    with opened_brain() as brain:
+        if as_json:
+            show_json(asdict(brain.runs.search(query, id=id, kind=kind, role=role, regex=regex, limit=limit)))
+        else:
+            show(brain.search(query, id=id, kind=kind, role=role, regex=regex, limit=limit))
+
+
+@click.command()
+@click.argument("id")
+@click.option("--lines", help="120, 120-180 or 120-.")
+@click.option("--offset", type=int, default=0, help="Characters to skip in the first line.")
+def read(id: str, lines: str | None, offset: int) -> None:
+    """Print exact lines of a run or a document."""
+    with opened_brain() as brain:
+        show(brain.read(id, lines, offset=offset))
+
+
+@click.command()
+@click.option("--max-days", type=float, help="Delete older runs. Default: archive.max_days.")
+@click.option("--max-mb", type=float, help="Delete the oldest until this much is left. Default: archive.max_mb.")
+@json_option
+def prune(max_days: float | None, max_mb: float | None, as_json: bool) -> None:
+    """Delete this project's old output and free its space."""
+    with opened_brain() as brain:
+        pruned = brain.runs.prune(max_days=max_days, max_mb=max_mb)
+    if as_json:
+        show_json(asdict(pruned))
+    else:
+        deleted = f"{plural(pruned.runs, 'run')} and {plural(pruned.documents, 'document')}"
+        show(
+            f"deleted {deleted}, freed {pruned.freed_bytes / _MB:.1f} MB; {pruned.remaining_bytes / _MB:.1f} MB remain"
+        )

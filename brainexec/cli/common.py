@@ -1,0 +1,34 @@
+"""What the commands share."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from brainexec.base.errors import BrainError
+from brainexec.brain import Brain
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@contextmanager
+def opened_brain(folder: str | None = None, error_code: int = 1) -> Iterator[Brain]:
+    try:
+        with Brain(folder) as brain:
+            yield brain
+    except BrainError as error:
+        failure = click.ClickException(str(error))
+        failure.exit_code = error_code  # type: ignore[misc]
+        raise failure from error
+
+
+def show(text: object) -> None:
+    """As UTF-8 bytes, since click would strip escapes from exact text and the locale may lack its characters."""
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def show_json(data: object) -> None:
+    show(json.dumps(data, indent=2, ensure_ascii=False))

@@ -1,0 +1,133 @@
+"""Serves the tools over stdio until the host goes away."""
+
+import json
+import os
+import signal
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from brainexec import __version__
+from brainexec.actions.reporting import report_text
+from brainexec.archive.baseline import host_named
+from brainexec.base.errors import BrainError
+from brainexec.brain import Brain
+from brainexec.server.tools import INSTRUCTIONS, TOOLS
+from brainexec.shell import Cancel, stop_all
+
+# Several hosts give up on a call after 60 seconds.
+_DEFAULT_WAIT = 50
+_MOST_CALLS_AT_ONCE = 64
+
+Context = ServerRequestContext[Any]
+
+
+class Handlers:
+    def __init__(self, brain: Brain) -> None:
+        self._brain = brain
+        self._tools = {tool.name: tool for tool in TOOLS}
+        self._threads = anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE)
+        self._listed = False
+
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        tools = listing()
+        if not self._listed:
+            self._listed = True
+            text = INSTRUCTIONS + json.dumps(
+                [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.tools]
+            )
+            with suppress(BrainError):  # Faulty settings are reported by the first call, where the agent sees it.
+                await anyio.to_thread.run_sync(self._brain.workspace.charge, "tools", text)
+        return tools
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if client := context.session.client_params:
+            self._brain.workspace.host = host_named(client.client_info.name)
+        cancel = Cancel()
+        try:
+            text = await anyio.to_thread.run_sync(
+                self._call, params.name, params.arguments or {}, cancel, abandon_on_cancel=True, limiter=self._threads
+            )
+        except anyio.get_cancelled_exc_class():
+            cancel.cancel()
+            raise
+        except BrainError as error:
+            return _result(str(error), is_error=True)
+        except Exception as error:
+            self._brain.workspace.log_fault(f"tool {params.name}", error)
+            return _result(f"brainexec failed ({type(error).__name__}); see brainexec.log in its home", is_error=True)
+        return _result(text, is_error=False)
+
+    def _call(self, name: str, given: Mapping[str, Any], cancel: Cancel) -> str:
+        if name not in self._tools:
+            raise BrainError(f"there is no tool {name} (known: {', '.join(self._tools)})")
+        arguments = self._tools[name].checked(given)
+        brain = self._brain
+        calls: dict[str, Callable[[], object]] = {
+            "execute": lambda: brain.execute(**{"wait": _DEFAULT_WAIT, **arguments}, cancel=cancel),
+            "batch_execute": lambda: brain.batch_execute(**arguments, cancel=cancel),
+            "job": lambda: brain.job(**arguments, cancel=cancel),
+            "search": lambda: brain.search(**arguments),
+            "read": lambda: brain.read(**arguments),
+            "index": lambda: brain.index(**arguments),
+            "stats": lambda: report_text(brain.stats()),
+        }
+        return str(calls[name]())
+
+
+def listing() -> types.ListToolsResult:
+    read_only = types.ToolAnnotations(read_only_hint=True)
+    return types.ListToolsResult(
+        tools=[
+            types.Tool(
+                name=tool.name,
+                description=tool.description,
+                input_schema=tool.input_schema,
+                annotations=read_only if tool.read_only else None,
+            )
+            for tool in TOOLS
+        ]
+    )
+
+
+def serve(brain: Brain) -> None:
+    def end(number: int, frame: object) -> None:
+        stop_all()
+        # The thread that reads stdin cannot be woken, so the process could not end by returning.
+        os._exit(128 + number)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), end)
+    try:
+        anyio.run(_serve, brain)
+    finally:
+        stop_all()
+
+
+async def _serve(brain: Brain) -> None:
+    handlers = Handlers(brain)
+    server = Server(
+        "brainexec",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+    )
+    server.middleware.clear()  # The SDK's tracing costs time on every call.
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+def _result(text: str, *, is_error: bool) -> types.CallToolResult:
+    # JSON cannot carry the lone surrogates by which Python spells a file name that is not UTF-8.
+    return types.CallToolResult(
+        content=[types.TextContent(text=text.encode(errors="replace").decode())], is_error=is_error
+    )

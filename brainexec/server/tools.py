@@ -1,0 +1,131 @@
+"""The tools as the model reads them, and the check of their arguments. Every word here costs each conversation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from brainexec.base.errors import BrainError
+
+INSTRUCTIONS = (
+    "Run tests, builds, installs, git and anything with long output through execute. "
+    "A mark such as [lines 9-80 in r14] names what was left out: read or search it instead of running again."
+)
+
+Schema = Mapping[str, Any]
+
+_TEXT: Schema = {"type": "string"}
+_FLAG: Schema = {"type": "boolean"}
+_NUMBER: Schema = {"type": "number"}
+_COUNT: Schema = {"type": "integer"}
+_TEXTS: Schema = {"type": "array", "items": _TEXT}
+
+_WANTED = {
+    "string": ((str,), "a string"),
+    "boolean": ((bool,), "true or false"),
+    "number": ((int, float), "a number"),
+    "integer": ((int,), "a whole number"),
+    "array": ((list,), "a list of strings"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    arguments: Mapping[str, Schema]
+    required: tuple[str, ...] = ()
+    read_only: bool = False
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": self.arguments,
+            **({"required": self.required} if self.required else {}),
+        }
+
+    def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A misspelt argument is an error: dropping it would run the command in a way that nobody asked for."""
+        for name in given:
+            if name not in self.arguments:
+                raise BrainError(f"{self.name} has no argument {name} (known: {', '.join(self.arguments) or 'none'})")
+        values = {
+            name: _checked(name, value, self.arguments[name]) for name, value in given.items() if value is not None
+        }
+        for name in self.required:
+            if name not in values:
+                raise BrainError(f"{self.name} needs the argument {name}")
+        return values
+
+
+def _checked(name: str, value: Any, schema: Schema) -> Any:
+    if name == "lines" and type(value) is int:
+        return value
+    if schema["type"] == "integer" and type(value) is float and value.is_integer():
+        return int(value)
+    types, wanted = _WANTED[schema["type"]]
+    if type(value) not in types or (isinstance(value, list) and not all(isinstance(item, str) for item in value)):
+        raise BrainError(f"{name} must be {wanted}, not {str(value)[:60]!r}")
+    return value
+
+
+TOOLS = (
+    Tool(
+        "execute",
+        "Run a shell command; get its verdict, failures and exit code. File contents stay exact. "
+        "timeout (s, default 600, 0 none) kills it; after wait (s, default 50) it goes on as a job. "
+        "intent: what to look for. raw: no summary. tty: for prompts.",
+        {
+            "command": _TEXT,
+            "cwd": _TEXT,
+            "timeout": _NUMBER,
+            "wait": _NUMBER,
+            "intent": _TEXT,
+            "role": _TEXT,
+            "raw": _FLAG,
+            "tty": _FLAG,
+        },
+        required=("command",),
+    ),
+    Tool(
+        "batch_execute",
+        "Run several short commands, then search their output for each query.",
+        {
+            "commands": _TEXTS,
+            "queries": _TEXTS,
+            "cwd": _TEXT,
+            "timeout": _NUMBER,
+            "parallel": _FLAG,
+            "stop_on_error": _FLAG,
+            "role": _TEXT,
+        },
+        required=("commands",),
+    ),
+    Tool(
+        "job",
+        "A job's new output, waiting up to wait (s, default 10). input types a line into a tty run.",
+        {"id": _TEXT, "input": _TEXT, "wait": _NUMBER, "kill": _FLAG},
+        required=("id",),
+    ),
+    Tool(
+        "search",
+        "Search stored output and documents, or one run by id.",
+        {"query": _TEXT, "id": _TEXT, "kind": _TEXT, "role": _TEXT, "regex": _FLAG, "limit": _COUNT},
+        required=("query",),
+        read_only=True,
+    ),
+    Tool(
+        "read",
+        'Exact lines ("120-180") of a run or document. offset pages a long line.',
+        {"id": _TEXT, "lines": _TEXT, "offset": _COUNT},
+        required=("id",),
+        read_only=True,
+    ),
+    Tool(
+        "index",
+        "Store a document for search; its first line is its title.",
+        {"content": _TEXT, "kind": _TEXT, "roles": _TEXTS},
+        required=("content",),
+    ),
+    Tool("stats", "Tokens saved.", {}, read_only=True),
+)
