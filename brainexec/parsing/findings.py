@@ -19,8 +19,8 @@ class Rank(IntEnum):
     """What gets the budget first."""
 
     VERDICT = 0
-    ERROR = 1
-    FAILURE = 2
+    FAILURE = 1
+    ERROR = 2
     INTENT = 3
     CONTEXT = 4
     WARNING = 5

@@ -21,6 +21,10 @@ class Block:
     count: int = 1
     stream: str = ""
     exact: bool = False
+    label: str = ""
+    """What the mark of a cut calls it."""
+    alarming: bool = False
+    """It speaks of a failure, whatever its rank."""
 
 
 @dataclass(frozen=True, slots=True)

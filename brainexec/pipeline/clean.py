@@ -55,7 +55,7 @@ def clean(sample: Sample) -> Cleaned:
 def _without_curl(numbered: Numbered, sample: Sample) -> Numbered:
     if not any("% Received" in piece for _, piece in sample.pieces):
         return numbered
-    return [(number, rest) for number, text in numbered if (rest := without_curl_meter(text)) is not None]
+    return list(without_curl_meter(numbered))
 
 
 def _capped(text: str) -> str:

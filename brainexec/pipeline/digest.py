@@ -178,7 +178,7 @@ class Digest:
         return bool(parse(Output(self.cleaned.lines), self.identity.programs, request.parsers, self._on_fault).claims)
 
     def _fold(self) -> Sequence[Block]:
-        blocks = fold(self.parsed, self._room, self._status)
+        blocks = fold(self.cleaned.lines, self.parsed, self._room, self._status)
         if not self.sample.whole:
             blocks += self._unsampled()
         if self.request.intent:

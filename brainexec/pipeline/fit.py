@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from brainexec.parsing import Rank, grouped, plural
+from brainexec.parsing import Rank, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.clean import Numbered
 
@@ -12,6 +12,7 @@ from brainexec.pipeline.clean import Numbered
 _SHARE = 0.7
 _LARGEST_BLOCK = 0.6
 _ATTEMPTS = 12
+_MOST_LABELS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,5 +153,7 @@ def _marks(cut: Sequence[Block], room: Room) -> list[str]:
     nouns: Counter[str] = Counter()
     for block in cut:
         nouns[block.noun] += block.count
-    what = ", ".join(plural(count, noun) for noun, count in nouns.items() if noun)
+    counts = ", ".join(plural(count, noun) for noun, count in nouns.items() if noun)
+    labels = listed(list(dict.fromkeys(block.label for block in cut if block.label)), _MOST_LABELS, "; ")
+    what = "; ".join(filter(None, (counts, labels)))
     return [room.mark(min(block.numbers[0] for block in cut), max(block.numbers[-1] for block in cut), what)]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brainexec.parsing import Diagnostic, Excerpt, Failure, Note, Paths, Rank, Table, Totals, Trace
+from brainexec.parsing import Diagnostic, Excerpt, Failure, Line, Note, Paths, Rank, Table, Totals, Trace
 from brainexec.pipeline.blocks import Block, Room, numbers_of
-from brainexec.pipeline.folding import fold_unclaimed
+from brainexec.pipeline.folding.general import fold_unclaimed
+from brainexec.pipeline.folding.steps import Steps
 from brainexec.pipeline.parse import Claim, Parsed
 from brainexec.pipeline.rendering.diagnostics import render_diagnostics
 from brainexec.pipeline.rendering.excerpts import render_excerpt
@@ -16,12 +17,13 @@ from brainexec.pipeline.rendering.tables import render_table
 _LONGEST_NOTE_LINE = 1_000
 
 
-def fold(parsed: Parsed, room: Room, status: str) -> list[Block]:
+def fold(lines: Sequence[Line], parsed: Parsed, room: Room, status: str) -> list[Block]:
     """`status` says how the command failed, if it did."""
+    steps = Steps(lines)
     traces = [each for claim in parsed.claims for each in claim.findings if isinstance(each, Trace)]
     blocks = [replace(block, stream=claim.stream) for claim in parsed.claims for block in _rendered(claim, room)]
-    blocks = fold_unclaimed(parsed.unclaimed, traces, blocks, room)
-    return [*_verdicts(parsed.claims, blocks, room, status), *blocks]
+    blocks += fold_unclaimed(parsed.unclaimed, traces, steps, lines[-1].number if lines else 0, room)
+    return steps.focus([*_verdicts(parsed.claims, blocks, room, status, bool(steps.failed)), *blocks], room)
 
 
 def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
@@ -43,8 +45,11 @@ def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
                 yield from render_excerpt(finding, room)
 
 
-def _verdicts(claims: Sequence[Claim], blocks: Sequence[Block], room: Room, status: str) -> list[Block]:
-    """Failures first. Success never stands alone at the top of a reply that holds something worse."""
+def _verdicts(claims: Sequence[Claim], blocks: Sequence[Block], room: Room, status: str, led: bool) -> list[Block]:
+    """Failures first. Success never stands alone at the top of a reply that holds something worse.
+
+    `led` says that another verdict, of failure, comes before these.
+    """
     totals = [(each, claim) for claim in claims for each in claim.findings if isinstance(each, Totals) and each.text]
     totals.sort(key=lambda pair: (not pair[0].failed, pair[0].lines[0].number))
     verdicts = [
@@ -55,10 +60,11 @@ def _verdicts(claims: Sequence[Claim], blocks: Sequence[Block], room: Room, stat
             order=position + 1,
             noun="total",
             stream=claim.stream,
+            alarming=bool(each.failed),
         )
         for position, (each, claim) in enumerate(totals)
     ]
-    if totals and not totals[0][0].failed and any(each.failed is False for each, _ in totals):
+    if totals and not led and not totals[0][0].failed and any(each.failed is False for each, _ in totals):
         if status:
             verdicts[0].text += f"; but the command failed ({status})"
         elif any(block.rank in (Rank.ERROR, Rank.FAILURE) for block in blocks):

@@ -1,6 +1,7 @@
 """Progress meters, and lines that a program draws over."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from brainexec.base.escapes import strip_escapes
 
@@ -13,17 +14,27 @@ _METER = re.compile(
     r"\d ?%|\d ?/ ?~?\d|\d ?[kKMG]?i?B/s|\bit/s|\bETA\b|[█▉▊▋▌▍▎▏░▒▓━⠀-⣿]|[=#]{3}[> ]|^\W*$|(?:\.\.\.|…)\s*$|: \d+\s*$"
 )
 _ALARM = re.compile(r"(?i)\b(?:error|fatal|failed|warning|exception|traceback)\b")
+_SECTION_MARK = re.compile(r"(?:travis_(?:fold|time)|section_(?:start|end)):\S*")
 _DIGITS = re.compile(r"\d+")
 
 
-def without_curl_meter(text: str) -> str | None:
-    """None for a line that held nothing else. The meter can land in the middle of the response."""
-    if _CURL_HEADER.match(text):
-        return None
-    if ":" not in text:
-        return text
-    rest, meters = _CURL_METER.subn("", text)
-    return None if meters and not rest.strip() else rest
+def without_curl_meter(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The meter, and the newline that ends it, can land in the middle of the response."""
+    broken: tuple[int, str] | None = None
+    for number, text in lines:
+        if _CURL_HEADER.match(text):
+            continue
+        rest, meters = _CURL_METER.subn("", text) if ":" in text else (text, 0)
+        ends_in_meter = meters and not text.endswith(rest[-20:])
+        if broken and not rest.startswith("curl: ("):
+            number, rest = broken[0], broken[1] + rest
+        elif broken:
+            yield broken
+        broken = (number, rest) if ends_in_meter and rest.strip() else None
+        if not broken and (rest.strip() or not meters):
+            yield number, rest
+    if broken:
+        yield broken
 
 
 def settle(text: str) -> str:
@@ -34,14 +45,16 @@ def settle(text: str) -> str:
         text = _apply_backspaces(text)
     body = text.rstrip("\r")
     if "\r" not in body:
-        return text
+        return "" if _SECTION_MARK.fullmatch(body) else text
     *earlier, last = [state for state in body.split("\r") if state.strip()] or [""]
     kept = {_DIGITS.sub("", state).strip(): state.rstrip() for state in earlier if _is_text(state, last)}
     kept.pop(_DIGITS.sub("", last).strip(), None)
-    return " ⏎ ".join([*kept.values(), last])
+    return " ⏎ ".join([*kept.values(), *([] if _SECTION_MARK.fullmatch(last) else [last])])
 
 
 def _is_text(state: str, last: str) -> bool:
+    if _SECTION_MARK.match(state):
+        return False
     return not last.startswith(state.rstrip()) and bool(_ALARM.search(state) or not _METER.search(state))
 
 

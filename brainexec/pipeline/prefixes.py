@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 _MOST_LINES = 0.8
 _PROBED_LINES = 200
 
 _ISO_TIME = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.\d{3,9}Z"
+# GitHub marks a diagnostic that it recognises, which would hide it from its parser.
+_ANNOTATION = re.compile(r"##\[(?:error|warning)\](?=\s*(?:\S+[:(]\d+[:,)]|\d+:\d+ ))")
 _STAMPS = (
     re.compile(rf"\ufeff?{_ISO_TIME} (?:\d\d[OE][ +]|$)?"),  # GitHub Actions, Azure, GitLab, `logs --timestamps`
     re.compile(rf"\[{_ISO_TIME}\] "),  # Jenkins
@@ -48,6 +51,8 @@ _STREAMS = (
     ),
 )
 
+_PACKAGE_SCRIPT = re.compile(r"(?:>|npm notice run) (?P<package>@?[\w./-]+)@(?:\d\S*)? [\w:./-]+(?: /.*)?$")
+
 
 @dataclass(slots=True)
 class Peeled:
@@ -63,6 +68,8 @@ def peel(texts: Sequence[str]) -> list[Peeled]:
             _remove(lines, stamp)
             break
     joined = "\n".join(texts)
+    if "##[" in joined:
+        _remove(lines, _ANNOTATION)
     for streams in _STREAMS:
         if streams.cue not in joined:
             continue
@@ -72,7 +79,23 @@ def peel(texts: Sequence[str]) -> list[Peeled]:
                 _remove(lines, streams.prefix, names)
         elif _on_most_lines(lines, streams.prefix, share=0.5) and not _is_table(lines):
             _remove(lines, streams.prefix)
+    if "\n> " in joined or "npm notice run " in joined:
+        _name_workspaces([line for line in lines if not line.stream and not line.stamp])
     return lines
+
+
+def _name_workspaces(lines: Sequence[Peeled]) -> None:
+    """`npm test --workspaces` has no prefixes: a package's lines run from its banner to the next.
+
+    Nothing shows where the last package ends and another command starts, so it keeps its banner and gets no name.
+    """
+    banners = [
+        (index, match["package"]) for index, line in enumerate(lines) if (match := _PACKAGE_SCRIPT.match(line.text))
+    ]
+    for (start, package), (end, _) in pairwise(banners):
+        if package != banners[-1][1]:
+            for line in lines[start:end]:
+                line.stream = package
 
 
 def _on_most_lines(lines: Sequence[Peeled], prefix: re.Pattern[str], share: float = _MOST_LINES) -> bool:

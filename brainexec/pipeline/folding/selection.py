@@ -1,0 +1,184 @@
+"""Which events are shown: every distinct error, the rare, the odd and the end, and one example of the common."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from brainexec.parsing import Level, Rank, listed
+from brainexec.pipeline.blocks import Block, Room
+from brainexec.pipeline.folding.events import Event, event_text
+from brainexec.pipeline.folding.templates import Template
+from brainexec.pipeline.oddities import odd_positions
+
+_COMMON = 5
+_REPEATED_ERROR = 3
+_MOST_ODD = 8
+_MOST_VALUES = 8
+_NEAR = 12
+_LAST_OF_ANY, _LAST_OF_RARE = 2, 8
+_SMALLEST_CUT = 90
+"""Fewer characters than this cost less than the mark that would stand for them."""
+_PROGRESS_WORD = re.compile(r"(?i)[a-z]{2,}(?:ing|ed)\b|(?:ok|done|pass|wrote|built|sent|ran|step|epoch)\b|[✓✔√]|->")
+_RANKS = {Level.ERROR: Rank.ERROR, Level.TROUBLE: Rank.CONTEXT, Level.WARNING: Rank.WARNING, Level.PLAIN: Rank.DETAIL}
+_NOUNS = {Level.ERROR: "error", Level.WARNING: "warning"}
+
+
+@dataclass(slots=True)
+class _Choice:
+    rank: Rank
+    order: float = 0
+    remark: str = ""
+    count: int = 1
+
+
+def select(events: Sequence[Event], templates: Sequence[Template], ends: Sequence[int], room: Room) -> list[Block]:
+    """`ends` are the lines at which the output, or a step that failed, comes to its end."""
+    selection = _Selection(events, templates, room)
+    for template in templates:
+        selection.choose_from(template)
+    selection.add_context()
+    selection.add_ends(ends)
+    selection.order_by_nearness(ends)
+    return list(selection.blocks())
+
+
+class _Selection:
+    def __init__(self, events: Sequence[Event], templates: Sequence[Template], room: Room) -> None:
+        self._events = events
+        self._room = room
+        self._numbers = [event.line.number for event in events]
+        self._chosen: dict[int, _Choice] = {}
+        self._rare: set[int] = set()
+        self._size = sum(len(event.reading.text) + 1 for event in events)
+        self._mostly_progress = sum(len(each.events) for each in templates if _is_progress(each)) > len(events) / 2
+
+    def choose_from(self, template: Template) -> None:
+        events, rank = template.events, _RANKS[template.level]
+        if not self._folds(template):
+            for event in events:
+                self._choose(event, rank)
+            self._rare.update(event.line.number for event in events)
+            return
+        slots = template.slots()
+        self._chosen[events[0].line.number] = _Choice(rank, -1, _repeats(template, slots), len(events))
+        odd = Counter(position for slot in slots for position in odd_positions(slot))
+        for position, _ in odd.most_common(_MOST_ODD):
+            self._choose(events[position], min(rank, Rank.CONTEXT))
+
+    def add_context(self) -> None:
+        """In a script, the line before an error says what it was doing, and the line after what came of it."""
+        for index, event in enumerate(self._events):
+            choice = self._chosen.get(event.line.number)
+            if choice and event.level >= Level.TROUBLE and not event.reading.logged:
+                before = 2 if event.level == Level.ERROR else 1
+                for other in self._events[max(index - before, 0) : index + 2]:
+                    near = other.line.number - event.last_number <= 3 and event.line.number - other.last_number <= 3
+                    if near and other.line.stream == event.line.stream and not other.reading.logged:
+                        self._choose(other, Rank.CONTEXT if event.level == Level.ERROR else Rank.DETAIL)
+
+    def add_ends(self, ends: Sequence[int]) -> None:
+        for end in ends:
+            stop = bisect_left(self._numbers, end + 1)
+            for back, event in enumerate(reversed(self._events[max(stop - _LAST_OF_RARE, 0) : stop])):
+                wanted = back < (1 if event.reading.logged else _LAST_OF_ANY) or event.line.number in self._rare
+                if wanted and end - event.last_number <= 2 * _NEAR:
+                    self._choose(event, Rank.CONTEXT, order=-1)
+
+    def order_by_nearness(self, ends: Sequence[int]) -> None:
+        """Causes come first and summaries last, so errors go from both ends, and the rest outwards from them."""
+        errors = sorted(number for number, choice in self._chosen.items() if choice.rank == Rank.ERROR)
+        for position, number in enumerate(errors):
+            self._chosen[number].order = min(position, len(errors) - position - 0.5)
+        anchors = sorted({*errors[:10], *errors[-10:], *ends})
+        novelty = self._novelty()
+        for event in self._events:
+            number = event.line.number
+            if (choice := self._chosen.get(number)) and choice.rank > Rank.ERROR and choice.order == 0:
+                after = bisect_left(anchors, number)
+                distances = [abs(number - anchor) for anchor in anchors[max(after - 1, 0) : after + 1]]
+                distance = min([*distances, (number - self._numbers[0]) * 2 + 1])
+                far = _NEAR + 1 - novelty[number] if number in novelty else distance
+                choice.order = distance if distance <= _NEAR else far
+
+    def blocks(self) -> Iterator[Block]:
+        for is_chosen, run in groupby(self._events, lambda event: event.line.number in self._chosen):
+            events = list(run)
+            if is_chosen:
+                yield from (self._block(event, self._chosen[event.line.number]) for event in events)
+            elif sum(len(event.reading.text) + len(event.cause) + 1 for event in events) < _SMALLEST_CUT:
+                yield from (self._block(event, _Choice(Rank.DETAIL, order=len(self._events))) for event in events)
+            else:
+                yield Block([events[0].line.number, events[-1].last_number], "", Rank.HIDDEN)
+
+    def _folds(self, template: Template) -> bool:
+        events = template.events
+        if template.level >= Level.WARNING:
+            identical = len(events) > 1 and not template.slots()
+            return identical or len(events) > (_REPEATED_ERROR if self._size > self._room.budget / 2 else 2 * _COMMON)
+        if len(events) < _COMMON:
+            return False
+        # Rows of results look just like progress. While they fit, a guess must not cost the agent another call.
+        if self._size <= self._room.budget / 2:
+            return self._mostly_progress or _is_progress(template) or not template.slots()
+        return bool(template.words) or self._size > self._room.budget
+
+    def _novelty(self) -> dict[int, float]:
+        """Among mostly repeated lines, the share of each rare line's words that hardly any other line has."""
+        if len(self._rare) > len(self._events) / 2 and not self._events[0].reading.logged:
+            return {}
+        counts = Counter(word for event in self._events for word in set(event.reading.shape))
+        return {
+            event.line.number: sum(counts[word] <= 2 for word in event.reading.shape) / (len(event.reading.shape) + 1)
+            for event in self._events
+            if event.line.number in self._rare
+        }
+
+    def _choose(self, event: Event, rank: Rank, order: float = 0) -> None:
+        choice = self._chosen.setdefault(event.line.number, _Choice(rank, order))
+        if rank < choice.rank or (rank == choice.rank and order < choice.order):
+            choice.rank, choice.order = rank, order
+
+    def _block(self, event: Event, choice: _Choice) -> Block:
+        text = event_text(event, self._room, choice.remark)
+        brief = text.partition("\n")[0][:160] if event.level == Level.ERROR and len(text) > 200 else ""
+        return Block(
+            event.numbers,
+            text,
+            choice.rank,
+            choice.order,
+            brief,
+            noun=_NOUNS.get(event.level, ""),
+            count=choice.count,
+            stream=event.line.stream,
+            alarming=event.level >= Level.TROUBLE,
+        )
+
+
+def _is_progress(template: Template) -> bool:
+    if len(template.events) < _COMMON:
+        return False
+    return template.events[0].reading.logged or any(map(_PROGRESS_WORD.match, template.words))
+
+
+def _repeats(template: Template, slots: Sequence[Sequence[str]]) -> str:
+    last = template.events[-1]
+    count = f"×{len(template.events)}" + (" like this" if slots else "")
+    if not template.level:
+        return f"[{count}]"
+    time = f", {last.reading.time}" if last.reading.time and not last.line.stamp else ""
+    values = "".join(f"; {text}" for text in _values(slots)) if template.level >= Level.TROUBLE or not time else ""
+    return f"[{count}, last at line {last.line.number}{time}{values}]"
+
+
+def _values(slots: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Places with a few values first, since those tell causes apart; then one that holds ids."""
+    counted = sorted((Counter(slot) for slot in slots), key=len)
+    few = [counts for counts in counted if len(counts) <= _COMMON and len(counts) * 2 <= counts.total()]
+    for counts in few[:3]:
+        yield ", ".join(f"{value[:60]} ×{count}" for value, count in counts.most_common())
+    if many := [counts for counts in counted if counts not in few]:
+        ids = max(many, key=len)
+        yield "also " + listed([value[:80] for value in list(ids)[1:]], _MOST_VALUES)
