@@ -157,15 +157,22 @@ class Database:
             if fault.cause == CORRUPT and self._replaceable and may_replace:
                 self._set_aside(inode)
                 return self._open(write, may_replace=False)
-            if write or fault.cause in (CORRUPT, LOCKED) or inode is None or _size(self._beside("-wal")):
+            connection = None if write or fault.cause in (CORRUPT, LOCKED) else self._open_without_side_files()
+            if connection is None:
                 raise fault from error
-        # Even a reader has to create WAL's side files. Where it cannot and the WAL is empty, the file alone will do.
-        try:
+            return connection
+
+    def _open_without_side_files(self) -> _Connection | None:
+        """Even a reader has to create WAL's side files. Where it cannot and the WAL is empty, the file will do."""
+        if _size(self._beside("-wal")):
+            return None
+        with suppress(sqlite3.Error):
             connection = self._connect("mode=ro&immutable=1")
-        except sqlite3.Error as error:
-            raise self._fault(error) from error
-        connection.reusable = False
-        return connection
+            connection.reusable = False
+            if _version(connection) >= len(self._migrations):
+                return connection
+            connection.close()
+        return None
 
     def _open_current(self) -> _Connection:
         if self._inode() is None:

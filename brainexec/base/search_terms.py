@@ -81,12 +81,15 @@ def _token_query(token: str) -> str:
     if _is_unspaced(token[0]):
         return _all_of(map(_quote, _pairs(token) or [token]))
     whole = _quote(fold_case(token))
-    parts = parts_of(token)
-    return whole if len(parts) == 1 else f"({whole} OR {_all_of(map(_quote, parts))})"
+    *leading, last = parts_of(token)
+    if not leading:
+        return whole
+    parts = [*(_quote(part, may_run_on=False) for part in leading), _quote(last)]
+    return f"({whole} OR {_all_of(parts)})"
 
 
-def _quote(term: str) -> str:
-    return f'"{_shorten(term)}"' + ("*" if len(term) >= SHORTEST_PREFIX else "")
+def _quote(term: str, may_run_on: bool = True) -> str:
+    return f'"{_shorten(term)}"' + ("*" if may_run_on and len(term) >= SHORTEST_PREFIX else "")
 
 
 def _all_of(queries: Iterable[str]) -> str:
