@@ -1,6 +1,16 @@
 """All that a parser imports: findings, line helpers and the shared engines."""
 
-from brainexec.parsing.diagnostics import PLACE, DiagnosticFormat, diagnostic_totals, read_diagnostics, severity_named
+from brainexec.parsing.diagnostics import (
+    FIXABLE,
+    PLACE,
+    SOURCE,
+    DiagnosticFormat,
+    diagnostic_totals,
+    read_diagnostics,
+    read_totals,
+    severity_named,
+    with_remarks,
+)
 from brainexec.parsing.findings import (
     Diagnostic,
     Excerpt,
@@ -24,9 +34,11 @@ from brainexec.parsing.severity import Level, level_of, quiet
 from brainexec.parsing.tables import RULE, read_aligned, read_barred
 
 __all__ = [
+    "FIXABLE",
     "INDENTED",
     "PLACE",
     "RULE",
+    "SOURCE",
     "Diagnostic",
     "DiagnosticFormat",
     "Excerpt",
@@ -63,7 +75,9 @@ __all__ = [
     "read_diagnostics",
     "read_failure",
     "read_frame",
+    "read_totals",
     "sections",
     "severity_named",
     "texts",
+    "with_remarks",
 ]

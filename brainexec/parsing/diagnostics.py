@@ -1,9 +1,10 @@
-"""The engine for compilers and linters, which turns a few patterns into diagnostics."""
+"""The engine for compilers and linters, which turns a few patterns into diagnostics and their totals."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 from typing import Any, Protocol
 
 from brainexec.parsing.findings import Diagnostic, Severity, Totals
@@ -12,8 +13,15 @@ from brainexec.parsing.lines import Line, plural
 PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:][^:]*):(?P<line>\d+)(?::(?P<column>\d+))?"
 """`path:line` or `path:line:column`."""
 
-_WARNINGS = frozenset(("w", "warn", "warning"))
-_NOTES = frozenset(("c", "convention", "help", "hint", "i", "info", "information", "n", "note", "r", "style"))
+SOURCE = re.compile(r"(?P<source>.*)")
+"""For `DiagnosticFormat.underlined`: a line of code with no gutter."""
+
+FIXABLE = "[*] "
+"""Starts the message of a finding that the tool can fix by itself. Such findings are rendered more briefly."""
+
+_UNDERLINE = re.compile(r"[\s|│:]*[\^~]+(?:[\s|]|$)")
+_WARNINGS = frozenset(("w", "warn", "warning", "⚠", "‼", "!"))
+_NOTES = frozenset(("c", "convention", "help", "hint", "i", "info", "information", "n", "note", "r", "style", "ℹ"))
 
 
 class Match(Protocol):
@@ -28,50 +36,116 @@ class Pattern(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class DiagnosticFormat:
-    """Patterns match at the start of a line, and name their groups as `Diagnostic` names its fields."""
+    """Patterns match at the start of a line, and name their groups as `Diagnostic` names its fields.
+
+    A group `fixable` marks a finding that the tool can fix.
+    """
 
     start: Sequence[Pattern]
     """The first line of a diagnostic."""
     more: Sequence[Pattern] = ()
     """Lines that go on with it. A group fills a field that is still empty, `note` adds a note, the rest is dropped."""
     heading: Pattern | None = None
-    """A line whose `path` holds for the diagnostics beneath it."""
+    """A line whose fields hold for the diagnostics beneath it that have no `path`."""
     severity: Severity = "error"
     """For diagnostics that name none."""
+    underlined: Pattern | None = None
+    """Like `more`, but only for a line above carets or tildes, which are claimed with it."""
+    after_blank: Sequence[Pattern] | None = None
+    """If given, what goes on after a blank line, in place of `more`."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    line: Line
+    fields: Mapping[str, str]
 
 
 def read_diagnostics(lines: Iterable[Line], layout: DiagnosticFormat) -> list[Diagnostic]:
     """A line that no pattern knows ends a diagnostic, and stays unclaimed."""
-    gathered: list[list[tuple[Line, dict[str, str]]]] = []
-    heading: tuple[Line, dict[str, str]] | None = None
+    lines = list(lines)
+    gathered: list[list[_Part]] = []
+    heading: _Part | None = None
     going_on = False
-    for line in lines:
-        if not line.text:
+    for index, (line, below) in enumerate(zip_longest(lines, lines[1:])):
+        if not line.text or (going_on and gathered[-1][-1].line is line):
             continue
-        if (fields := _first_match(layout.start, line)) is not None:
-            gathered.append([heading, (line, fields)] if heading and "path" not in fields else [(line, fields)])
+        after_blank = index > 0 and not lines[index - 1].text
+        if part := _first_match(layout.start, line):
+            gathered.append([heading, part] if heading and "path" not in part.fields else [part])
             going_on = True
-        elif going_on and (fields := _first_match(layout.more, line)) is not None:
-            gathered[-1].append((line, fields))
+        elif going_on and (parts := _continuation(layout, line, below, after_blank)):
+            gathered[-1] += parts
         else:
             going_on = False
-            if layout.heading and (fields := _first_match([layout.heading], line)):
-                heading = (line, fields)
+            # A stray line inside a file's list leaves its heading in force; a new paragraph does not.
+            heading = _first_match([layout.heading] if layout.heading else (), line) or (
+                None if after_blank else heading
+            )
     return [_build(parts, layout.severity) for parts in gathered]
 
 
 def diagnostic_totals(
-    lines: Sequence[Line], tool: str, diagnostics: Iterable[Diagnostic], *, remark: str = "", complete: bool = True
+    lines: Sequence[Line],
+    tool: str,
+    diagnostics: Iterable[Diagnostic],
+    *,
+    remark: str = "",
+    complete: bool = True,
+    partial: bool = False,
 ) -> Totals:
     """`eslint: 8 errors, 2 warnings`, as counted here. Warnings alone are no verdict either way.
 
     With no diagnostics and no remark the text is empty: silence is not reported as success.
+    `partial` says that the tool may have printed more than was counted.
     """
     distinct = {(each.severity, each.path, each.line, each.column, each.code, each.message) for each in diagnostics}
     counts = Counter(severity for severity, *_ in distinct)
     parts = [plural(counts[severity], severity) for severity in ("error", "warning", "note") if counts[severity]]
-    text = ", ".join([*parts, remark] if remark else parts)
-    return Totals(lines, f"{tool}: {text}" if text else "", True if counts["error"] else None, complete)
+    text = ("at least " if partial and parts else "") + ", ".join([*parts, remark] if remark else parts)
+    return Totals(lines, f"{tool}: {text}" if text else "", True if counts["error"] else None, complete and not partial)
+
+
+def read_totals(
+    lines: Sequence[Line],
+    tool: str,
+    summary: re.Pattern[str],
+    diagnostics: Sequence[Diagnostic] = (),
+    *,
+    only_beneath: bool = False,
+) -> list[Totals]:
+    """The tool's own closing lines, one for each run. If they are missing, a count of `diagnostics`.
+
+    `summary` holds its text in a group `failed`, `passed` or `neither`. A group `stopped` says that the tool did not
+    check everything. `only_beneath` is for words that other tools print too: they must follow a diagnostic.
+    """
+    ends = {each.lines[-1].number for each in diagnostics}
+    totals = []
+    above = 0
+    for line in lines:
+        if (match := summary.match(line.text)) and (above in ends or not only_beneath):
+            fields = {name: value for name, value in match.groupdict().items() if value}
+            failed = True if "failed" in fields else False if "passed" in fields else None
+            text = fields.get("failed") or fields.get("passed") or fields["neither"]
+            totals.append(Totals([line], f"{tool}: {text}", failed, complete="stopped" not in fields))
+        above = line.number if line.text else above
+    if diagnostics and all(each.failed is False for each in totals):
+        counted = diagnostic_totals(diagnostics[0].lines[-1:], tool, diagnostics, partial=True)
+        return [counted, *totals] if counted.failed or not totals else totals
+    return totals
+
+
+def with_remarks(totals: Iterable[Totals], lines: Sequence[Line], remark: re.Pattern[str]) -> list[Totals]:
+    """Join the lines beneath each verdict to it, for as long as they match. Their group `remark` is kept."""
+    printed = [line for line in lines if line.text]
+    beneath = {above.number: line for above, line in pairwise(printed)}
+    joined = []
+    for each in totals:
+        while (line := beneath.get(each.lines[-1].number)) and (match := remark.match(line.text)):
+            text = f"{each.text}; {match['remark']}" if match["remark"] else each.text
+            each = replace(each, lines=[*each.lines, line], text=text)
+        joined.append(each)
+    return joined
 
 
 def severity_named(word: str) -> Severity:
@@ -79,25 +153,37 @@ def severity_named(word: str) -> Severity:
     return "warning" if word in _WARNINGS else "note" if word in _NOTES else "error"
 
 
-def _first_match(patterns: Iterable[Pattern], line: Line) -> dict[str, str] | None:
+def _continuation(layout: DiagnosticFormat, line: Line, below: Line | None, after_blank: bool) -> list[_Part]:
+    if (
+        layout.underlined
+        and below
+        and _UNDERLINE.match(below.text)
+        and (code := _first_match([layout.underlined], line))
+    ):
+        return [code, _Part(below, {})]
+    part = _first_match(layout.after_blank if after_blank and layout.after_blank is not None else layout.more, line)
+    return [part] if part else []
+
+
+def _first_match(patterns: Iterable[Pattern], line: Line) -> _Part | None:
     for pattern in patterns:
         if match := pattern.match(line.text):
-            return {name: value.strip() for name, value in match.groupdict().items() if value}
+            return _Part(line, {name: value.strip() for name, value in match.groupdict().items() if value})
     return None
 
 
-def _build(parts: Sequence[tuple[Line, dict[str, str]]], default: Severity) -> Diagnostic:
-    first = {name: value for _, fields in reversed(parts) for name, value in fields.items()}
+def _build(parts: Sequence[_Part], default: Severity) -> Diagnostic:
+    first = {name: value for part in reversed(parts) for name, value in part.fields.items()}
     return Diagnostic(
-        lines=[line for line, _ in parts],
-        message=first.get("message", ""),
+        lines=[part.line for part in parts],
+        message=(FIXABLE if "fixable" in first else "") + first.get("message", ""),
         path=first.get("path", ""),
         line=_number(first.get("line")),
         column=_number(first.get("column")),
         severity=severity_named(first["severity"]) if "severity" in first else default,
         code=first.get("code", ""),
         source=first.get("source", ""),
-        notes=[fields["note"] for _, fields in parts if "note" in fields],
+        notes=[part.fields["note"] for part in parts if "note" in part.fields],
     )
 
 

@@ -1,41 +1,64 @@
-"""Diagnostics, by file. Over the budget, common rules become counts and rare findings stay in full."""
+"""Diagnostics, by file. Findings with one cause are one entry.
 
+Over the budget, common rules become counts and rare findings stay in full.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brainexec.parsing import Diagnostic, Rank, grouped, listed, plural
+from brainexec.parsing import FIXABLE, Diagnostic, Rank, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 
-_ONE_CAUSE = 4
+_ONE_CAUSE = 3
 """From this many findings with one message, in several files, the message is printed once."""
 _RARE = 3
-_MOST_WITH_SOURCE = 10
+_MOST_IN_DETAIL = 6
+"""Up to this many findings, each has its column and its line of code."""
+_MOST_ERRORS_WITH_SOURCE = 10
+_MOST_FIXABLE_PLACES = 12
 _MOST_NOTES = 8
+_MOST_FILES = 8
+_COMMONEST_MESSAGES = 3
 _ENTRIES_IN_BLOCK = 12
 _LONGEST_LINE = 500
+_LONGEST_SOURCE = 160
+_SHARE_IN_FULL = 0.9
+_SHARE_OVER_BUDGET = 0.75
+_SHARE_OF_ERRORS = 0.75
+
+_PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’|\d+|(?<=: )[\w.]+$""")
+
+_Alike = Sequence[Diagnostic]
 
 
 def render_diagnostics(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     repeats = grouped(diagnostics, lambda each: (each.path, each.line, each.column, *_cause(each)))
-    distinct = [_merged(alike, room) for alike in repeats]
-    errors = sum(each.severity == "error" for each in distinct)
-    if len(distinct) > _MOST_WITH_SOURCE:
-        keeps = errors <= _MOST_WITH_SOURCE
-        distinct = [each if keeps and each.severity == "error" else replace(each, source="") for each in distinct]
+    distinct = _with_less_detail([_merged(alike, room) for alike in repeats])
     blocks = _in_full(distinct, room)
-    if sum(len(block.text) + 1 for block in blocks) <= room.budget * 0.9:
-        return blocks
-    rules = grouped(distinct, lambda each: (each.severity, each.code or each.message))
-    rare = [each for rule in rules if len(rule) <= _RARE for each in rule]
-    common = [rule for rule in rules if len(rule) > _RARE]
-    return [*_in_full(rare, room), *_counted(common, room, room.budget * 0.6), _by_file_count(distinct)]
+    return blocks if _size(blocks) <= room.budget * _SHARE_IN_FULL else _over_budget(distinct, room)
 
 
-def _merged(alike: Sequence[Diagnostic], room: Room) -> Diagnostic:
+def _merged(alike: _Alike, room: Room) -> Diagnostic:
     lines = [line for each in alike for line in each.lines]
     notes = list(dict.fromkeys(note for each in alike for note in each.notes)) if alike[1:] else alike[0].notes
     return replace(alike[0], lines=lines, notes=notes, path=room.relative(alike[0].path).removeprefix("./"))
+
+
+def _with_less_detail(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """Among many findings a reader opens the files anyway. No line of code is shown twice."""
+    few = len(diagnostics) <= _MOST_IN_DETAIL
+    few_errors = sum(each.severity == "error" for each in diagnostics) <= _MOST_ERRORS_WITH_SOURCE
+    shown: set[tuple[str, int | None, str]] = set()
+    reduced = []
+    for each in sorted(diagnostics, key=lambda each: each.severity != "error"):
+        detailed = few or (few_errors and each.severity == "error")
+        code = (each.path, each.line, each.source)
+        source = each.source if detailed and code not in shown and not each.message.startswith(FIXABLE) else ""
+        shown.add((each.path, each.line, source))
+        reduced.append(replace(each, source=source, column=each.column if few or source else None))
+    return reduced
 
 
 def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
@@ -43,9 +66,11 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     single = []
     for alike in grouped(diagnostics, lambda each: (*_cause(each), tuple(each.notes))):
         files = grouped(alike, lambda each: each.path)
-        if len(alike) >= _ONE_CAUSE and len(files) > 1:
-            where = " ".join(f"{file[0].path}:{','.join(_lines_only(file))}".rstrip(":") for file in files)
-            blocks.append(_block(alike, f"×{len(alike)} {_statement(alike[0], room)}\n  {where}"))
+        if len(alike) > _MOST_FIXABLE_PLACES and alike[0].path and alike[0].message.startswith(FIXABLE):
+            where = f"in {plural(len(files), 'file')}, first {_places(alike[:1])}"
+            blocks.append(_block(alike, f"×{len(alike)} {_statement(alike, room)}\n  {where}"))
+        elif len(alike) >= _ONE_CAUSE and len(files) > 1:
+            blocks.append(_block(alike, f"×{len(alike)} {_statement(alike, room)}\n  {_places(alike)}"))
         else:
             single += files
     for entries in grouped(single, lambda entry: entry[0].path):
@@ -55,63 +80,139 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     return blocks
 
 
-def _file_block(entries: Sequence[Sequence[Diagnostic]], room: Room) -> Block:
+def _file_block(entries: Sequence[_Alike], room: Room) -> Block:
     path = entries[0][0].path
     rows = []
     for entry in entries:
-        where = ", ".join(filter(None, map(_position, entry)))
+        where = ", ".join(dict.fromkeys(filter(None, map(_position, entry))))
         if path and len(entries) == 1:
-            where = f"{path}:{where}" if where else f"{path}:"
-        rows.append(f"{where} {_statement(entry[0], room)}".lstrip())
+            where = f"{path}:{where}"
+        rows.append(f"{where} {_statement(entry, room)}".lstrip())
     heading = [path] if path and len(entries) > 1 else []
     return _block([each for entry in entries for each in entry], "\n".join([*heading, *rows]))
 
 
-def _counted(rules: Sequence[Sequence[Diagnostic]], room: Room, allowance: float) -> Iterator[Block]:
-    most_files = max(2, int(allowance / max(len(rules), 1) / 60))
-    for rule in rules:
-        files = sorted(grouped(rule, lambda each: each.path), key=len, reverse=True)
-        counts = [
-            f"{file[0].path}:{file[0].line or ''}".rstrip(":") + f" ×{len(file)}" * (len(file) > 1) for file in files
-        ]
-        messages = len({each.message for each in rule})
-        first = f"first at {rule[0].path}:{_position(rule[0])}" + (f" of {messages} messages" if messages > 1 else "")
-        text = f"×{len(rule)} {_statement(replace(rule[0], source='', notes=()), room)} ({first})"
-        block = _block(rule, f"{text}\n  {listed(counts, most_files)}")
-        yield replace(block, brief=text, order=-1)
+def _over_budget(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
+    """Errors before the rest, and small rules before large ones, each take an even share of what is left."""
+    rules = sorted(grouped(diagnostics, _rule), key=len)
+    errors = [rule for rule in rules if rule[0].severity == "error"]
+    others = [rule for rule in rules if rule[0].severity != "error"]
+    left = room.budget * _SHARE_OVER_BUDGET
+    whole: list[Diagnostic] = []
+    counted = []
+    for tier, reserve in ((errors, left * (1 - _SHARE_OF_ERRORS) if others else 0), (others, 0)):
+        for served, rule in enumerate(tier):
+            share = (left - reserve) / (len(tier) - served)
+            cost = _size(_in_full(rule, room))
+            if cost <= share or len(rule) <= _RARE:
+                whole += rule
+            else:
+                counted.append(_counted(rule, room, share))
+                cost = len(counted[-1].text)
+            left -= cost
+    return [*_in_full(whole, room), *counted, _count_by_file(diagnostics, room)]
 
 
-def _by_file_count(diagnostics: Sequence[Diagnostic]) -> Block:
-    counts = Counter(each.path for each in diagnostics)
-    files = listed([f"{path} {count}" for path, count in counts.most_common()], 15)
-    last = max(line.number for each in diagnostics for line in each.lines)
-    return Block([last], f"in {plural(len(counts), 'file')}: {files}", Rank.CONTEXT)
+def _counted(rule: _Alike, room: Room, share: float) -> Block:
+    """A rule with one message lists its worst files. One with many lists its commonest, then its rarest."""
+    causes = sorted(grouped(rule, _cause), key=len, reverse=True)
+    files = sorted(grouped(rule, lambda each: each.path), key=len, reverse=True)
+    spread = f"in {plural(len(files), 'file')}"
+    if len(causes) == 1:
+        brief = f"×{len(rule)} {_headline(rule[0], room)}"
+        worst = [_first_place(file) for file in files]
+        most = min(_MOST_FILES, max(1, int(share - len(brief)) // (len(worst[0]) + 2)))
+        rows = [f"{spread}, first lines: {listed(worst, most)}"] if rule[0].path else []
+    else:
+        title = _headline(replace(rule[0], message="" if rule[0].code else _rule(rule[0])[1]), room)
+        brief = f"×{len(rule)} {title} {spread}"
+        rarest = sorted(causes[_COMMONEST_MESSAGES:], key=len)
+        rows = list(_examples([*causes[:_COMMONEST_MESSAGES], *rarest], room, share - len(brief)))
+    return replace(_block(rule, "\n  ".join([brief, *rows])), brief=brief, order=-1)
 
 
-def _statement(diagnostic: Diagnostic, room: Room) -> str:
-    first, last = diagnostic.lines[0].number, diagnostic.lines[-1].number
-    severity = "" if diagnostic.severity == "error" and diagnostic.path else diagnostic.severity
-    rows = [" ".join(filter(None, (severity, diagnostic.code, diagnostic.message)))]
-    rows += [f"> {diagnostic.source}"] if diagnostic.source else []
-    notes = list(diagnostic.notes)
+def _examples(causes: Sequence[_Alike], room: Room, allowance: float) -> Iterator[str]:
+    for shown, alike in enumerate(causes):
+        message = _clipped(alike[0].message, alike[0], room, _LONGEST_LINE // 2)
+        row = f"{_places(alike)} {message}"
+        if len(alike) > _RARE:
+            row = f"×{len(alike)} {message} (first {_places(alike[:1])})"
+        allowance -= len(row) + 3
+        if shown and allowance < 0:
+            yield f"and {sum(map(len, causes[shown:]))} more"
+            return
+        yield row.lstrip()
+
+
+def _count_by_file(diagnostics: Sequence[Diagnostic], room: Room) -> Block:
+    counts = Counter(each.path for each in diagnostics if each.path)
+    files = listed([f"{path} {count}" for path, count in counts.most_common()], _MOST_FILES)
+    numbers = numbers_of(line for each in diagnostics for line in each.lines)
+    rows = [f"findings by file: {files}"] if counts else []
+    return Block(numbers[-1:], "\n".join([*rows, room.mark(numbers[0], numbers[-1], "every finding")]), Rank.ERROR)
+
+
+def _statement(alike: _Alike, room: Room) -> str:
+    first = alike[0]
+    sources = dict.fromkeys(each.source for each in alike if each.source)
+    rows = [_headline(first, room), *(f"> {_clipped(source, first, room, _LONGEST_SOURCE)}" for source in sources)]
+    notes = [_clipped(note, first, room, _LONGEST_LINE) for note in first.notes]
     if len(notes) > _MOST_NOTES + 1:
-        notes[_MOST_NOTES - 2 : -2] = [room.mark(first, last, "in full")]
-    return "\n  ".join(room.clip(room.relative(row), first, _LONGEST_LINE) for row in [*rows, *notes])
+        numbers = numbers_of(first.lines)
+        notes[_MOST_NOTES - 2 : -2] = [room.mark(numbers[0], numbers[-1], "in full")]
+    return "\n  ".join([*rows, *notes])
+
+
+def _headline(diagnostic: Diagnostic, room: Room) -> str:
+    severity = "" if diagnostic.severity == "error" and (diagnostic.path or diagnostic.line) else diagnostic.severity
+    message = _clipped(diagnostic.message, diagnostic, room, _LONGEST_LINE)
+    return " ".join(filter(None, (severity, diagnostic.code, message)))
+
+
+def _clipped(text: str, diagnostic: Diagnostic, room: Room, most: int) -> str:
+    holders = (line for line in diagnostic.lines if len(text) > most and text[-most // 2 :] in line.text)
+    return room.clip(room.relative(text), next(holders, diagnostic.lines[0]).number, most)
+
+
+def _places(alike: _Alike) -> str:
+    """`a.py:1,7 b.py:2`, with a folder named once if three or more of the files are in it."""
+    places = []
+    for file in grouped(alike, lambda each: each.path):
+        lines = ",".join(dict.fromkeys(str(each.line) for each in file if each.line is not None))
+        places.append(":".join(filter(None, (file[0].path, lines))))
+    folders = grouped(places, lambda place: place.rpartition("/")[0])
+    loose = [place for inside in folders if len(inside) < _ONE_CAUSE or "/" not in inside[0] for place in inside]
+    factored = [
+        f"{inside[0].rpartition('/')[0]}/: " + " ".join(place.rpartition("/")[2] for place in inside)
+        for inside in folders
+        if len(inside) >= _ONE_CAUSE and "/" in inside[0]
+    ]
+    return "; ".join(filter(None, [" ".join(loose).strip(), *factored]))
+
+
+def _first_place(file: _Alike) -> str:
+    return _places(file[:1]) + (f" ×{len(file)}" if len(file) > 1 else "")
 
 
 def _block(diagnostics: Sequence[Diagnostic], text: str) -> Block:
-    is_error = any(each.severity == "error" for each in diagnostics)
+    severities = {each.severity for each in diagnostics}
     numbers = numbers_of(line for each in diagnostics for line in each.lines)
-    return Block(numbers, text, Rank.FAILURE if is_error else Rank.WARNING, noun="finding", count=len(diagnostics))
+    rank = Rank.FAILURE if "error" in severities else Rank.WARNING
+    return Block(numbers, text, rank, order=severities == {"note"}, noun="finding", count=len(diagnostics))
+
+
+def _size(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) + 1 for block in blocks)
 
 
 def _cause(diagnostic: Diagnostic) -> tuple[str, str, str]:
     return diagnostic.severity, diagnostic.code, diagnostic.message
 
 
+def _rule(diagnostic: Diagnostic) -> tuple[str, str]:
+    """Where a tool names no rules, messages that differ only in names and numbers are one."""
+    return diagnostic.severity, diagnostic.code or _PARTICULARS.sub("…", diagnostic.message)
+
+
 def _position(diagnostic: Diagnostic) -> str:
     return ":".join(str(part) for part in (diagnostic.line, diagnostic.column) if part is not None)
-
-
-def _lines_only(diagnostics: Iterable[Diagnostic]) -> Iterable[str]:
-    return dict.fromkeys(str(each.line) for each in diagnostics if each.line is not None)
