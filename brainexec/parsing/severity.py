@@ -17,7 +17,7 @@ class Level(IntEnum):
 
 
 # A word inside a path, flag or identifier (errors.py, --fail-fast, on_error) is a name and reports nothing.
-_BEFORE = r"(?<![\w/\\.=$-])"
+_BEFORE = r"(?<![\w/\\=$-])(?<![^.]\.)"
 _AFTER = r"(?![\w/\\=-]|\.\w)"
 
 _MARKED = re.compile(
@@ -25,7 +25,8 @@ _MARKED = re.compile(
     rf"|{_BEFORE}(?i:error|fatal|panic|failure|fehler|erreur|errore|erro|ошибка)(?: ?\[[\w:-]+\]| [A-Z]*\d+)? ?[:!\]]"
     r"|\b[A-Z]\w{0,60}(?:Error|Exception)(?::| \[|$)"
     r"|\bERR_[A-Z]{3}|^\s*(?:[✗✘✖✕❌⨯●]|not ok\b|E: |E {3}|[EF]\d{4} \d\d:)|: \*\*\* "
-    r"|Segmentation fault|core dumped|panicked at|Traceback \(most recent|command not found|^Killed|^Aborted"
+    r"|\.\.\. ?[Ff]ailed"
+    r"|Segmentation fault|core dumped|Fatal Python|panicked at|Traceback \(most recent|command not found|^Killed|^Aborted"
     r"|(?:错误|錯誤|失败|エラー|오류) ?[:：]"
 )
 _TROUBLE = re.compile(
@@ -50,7 +51,10 @@ _NONE = re.compile(
     r"|\b(?:errors?|fail(?:ed|ures?)?|warnings?|unreachable)\"?"
     r"(?:[:=] *| +)(?:0|null|none|false|nil|\"\"|\[\])(?![\w.])"
 )
-_PASSED = re.compile(r"^\s*(?:[✓✔√] |ok \d|PASS(?:ED)?\b|--- PASS|\[ +(?:OK|RUN) +\]|=== RUN)| \.\.\. ok$| PASSED\b")
+_PASSED = re.compile(
+    r"^\s*(?:[✓✔√] |ok \d|PASS(?:ED)?\b|--- PASS|\[ +(?:OK|RUN) +\]|=== RUN)"
+    r"|\.\.\. ?(?:ok|Passed)$| PASSED\b"
+)
 # Most lines hold none of these, and finding that out is ten times cheaper than the patterns above.
 _STEMS = re.compile(
     r"err|fa[it]|exce|pani|cr[ai]|abort|can[n']|could|una[bu]|un[cdehr]|den|re[fjt]|forb|no[nt ]|time|out of|kill|inv"

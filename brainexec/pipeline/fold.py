@@ -22,7 +22,8 @@ def fold(lines: Sequence[Line], parsed: Parsed, room: Room, status: str) -> list
     steps = Steps(lines)
     traces = [each for claim in parsed.claims for each in claim.findings if isinstance(each, Trace)]
     blocks = [replace(block, stream=claim.stream) for claim in parsed.claims for block in _rendered(claim, room)]
-    blocks += fold_unclaimed(parsed.unclaimed, traces, steps, lines[-1].number if lines else 0, room)
+    found_failures = any(block.rank == Rank.FAILURE and steps.is_in_focus(block.numbers[0]) for block in blocks)
+    blocks += fold_unclaimed(parsed.unclaimed, traces, steps, lines[-1].number if lines else 0, found_failures, room)
     return steps.focus([*_verdicts(parsed.claims, blocks, room, status, bool(steps.failed)), *blocks], room)
 
 

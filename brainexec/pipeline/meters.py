@@ -10,6 +10,7 @@ _CURL_SIZE = r" +[\d.]+[kMGT]?"
 _CURL_TIME = r" +(?:[\d-]+:[\d-]{2}:[\d-]{2}|\d+d \d+h|\d+d)"
 _CURL_METER = re.compile(rf"(?:\r|^) {{0,2}}\d{{1,3}}(?:{_CURL_SIZE}){{7}}(?:{_CURL_TIME}){{3}}{_CURL_SIZE}")
 _TO_COLUMN_ONE = re.compile(r"\x1b\[[01]?G")
+_SPELT_ESCAPE = re.compile(r"\^\[(?=\[[\d;?]*[A-HJKhlm])")  # As gh and `cat -v` print it.
 _METER = re.compile(
     r"\d ?%|\d ?/ ?~?\d|\d ?[kKMG]?i?B/s|\bit/s|\bETA\b|[█▉▊▋▌▍▎▏░▒▓━⠀-⣿]|[=#]{3}[> ]|^\W*$|(?:\.\.\.|…)\s*$|: \d+\s*$"
 )
@@ -39,6 +40,8 @@ def without_curl_meter(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, 
 
 def settle(text: str) -> str:
     """The line without escapes and without the states of a meter. Other text that was drawn over is kept."""
+    if "^[[" in text:
+        text = _SPELT_ESCAPE.sub("\x1b", text)
     if "\x1b" in text:
         text = strip_escapes(_TO_COLUMN_ONE.sub("\r", text))
     if "\b" in text:

@@ -18,7 +18,7 @@ _FEWEST_LOG_EVENTS = 30
 
 
 def fold_unclaimed(
-    lines: Sequence[Line], traces: Sequence[Trace], steps: Steps, last_line: int, room: Room
+    lines: Sequence[Line], traces: Sequence[Trace], steps: Steps, last_line: int, found_failures: bool, room: Room
 ) -> list[Block]:
     blocks: list[Block] = []
     lines = steps.without_furniture(lines)
@@ -34,7 +34,7 @@ def fold_unclaimed(
         return blocks
     ends = [step.span[1] for step in steps.failed] or [last_line]
     templates = find_templates(events, steps.is_in_focus)
-    blocks += select(events, templates, ends, room)
+    blocks += select(events, templates, ends, found_failures, room)
     return blocks if steps else [*blocks, *_log_totals(events)]
 
 

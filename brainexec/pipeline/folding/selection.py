@@ -17,7 +17,8 @@ _COMMON = 5
 _REPEATED_ERROR = 3
 _MOST_ODD = 8
 _MOST_VALUES = 8
-_NEAR = 12
+_NEXT_TO, _NEAR = 5, 12
+_MOST_ANCHORS = 10
 _LAST_OF_ANY, _LAST_OF_RARE = 2, 8
 _SMALLEST_CUT = 90
 """Fewer characters than this cost less than the mark that would stand for them."""
@@ -34,14 +35,17 @@ class _Choice:
     count: int = 1
 
 
-def select(events: Sequence[Event], templates: Sequence[Template], ends: Sequence[int], room: Room) -> list[Block]:
-    """`ends` are the lines at which the output, or a step that failed, comes to its end."""
+def select(
+    events: Sequence[Event], templates: Sequence[Template], ends: Sequence[int], found_failures: bool, room: Room
+) -> list[Block]:
+    """`ends` are the last lines of the output or of its failed steps."""
     selection = _Selection(events, templates, room)
     for template in templates:
         selection.choose_from(template)
     selection.add_context()
     selection.add_ends(ends)
-    selection.order_by_nearness(ends)
+    selection.order_by_nearness(ends, found_failures)
+    selection.prefer_examples(templates)
     return list(selection.blocks())
 
 
@@ -63,7 +67,7 @@ class _Selection:
             self._rare.update(event.line.number for event in events)
             return
         slots = template.slots()
-        self._chosen[events[0].line.number] = _Choice(rank, -1, _repeats(template, slots), len(events))
+        self._chosen[events[0].line.number] = _Choice(rank, 0, _repeats(template, slots), len(events))
         odd = Counter(position for slot in slots for position in odd_positions(slot))
         for position, _ in odd.most_common(_MOST_ODD):
             self._choose(events[position], min(rank, Rank.CONTEXT))
@@ -87,21 +91,33 @@ class _Selection:
                 if wanted and end - event.last_number <= 2 * _NEAR:
                     self._choose(event, Rank.CONTEXT, order=-1)
 
-    def order_by_nearness(self, ends: Sequence[int]) -> None:
-        """Causes come first and summaries last, so errors go from both ends, and the rest outwards from them."""
+    def order_by_nearness(self, ends: Sequence[int], found_failures: bool) -> None:
+        """Summaries come last and causes first, so errors go from both ends, and the rest outwards from them."""
         errors = sorted(number for number, choice in self._chosen.items() if choice.rank == Rank.ERROR)
         for position, number in enumerate(errors):
-            self._chosen[number].order = min(position, len(errors) - position - 0.5)
-        anchors = sorted({*errors[:10], *errors[-10:], *ends})
+            self._chosen[number].order = min(2 * position + 0.5, len(errors) - position - 1)
+        anchors = sorted({*errors[:_MOST_ANCHORS], *errors[-_MOST_ANCHORS:], *ends})
         novelty = self._novelty()
+        # Where parsers have found the failures, a flood of other lines has little to add.
+        flood = self._chosen_size() > self._room.budget / 2 and found_failures
         for event in self._events:
             number = event.line.number
             if (choice := self._chosen.get(number)) and choice.rank > Rank.ERROR and choice.order == 0:
                 after = bisect_left(anchors, number)
-                distances = [abs(number - anchor) for anchor in anchors[max(after - 1, 0) : after + 1]]
-                distance = min([*distances, (number - self._numbers[0]) * 2 + 1])
-                far = _NEAR + 1 - novelty[number] if number in novelty else distance
-                choice.order = distance if distance <= _NEAR else far
+                distance = min(abs(number - anchor) for anchor in anchors[max(after - 1, 0) : after + 1])
+                if distance <= _NEXT_TO and errors and number in self._rare:
+                    choice.rank = min(choice.rank, Rank.CONTEXT)
+                distance = min(distance, (number - self._numbers[0]) * 2 + _NEXT_TO)
+                choice.order = distance if distance <= _NEAR else _NEAR + 1 - novelty.get(number, -distance)
+                if flood and distance > 2 * _NEAR and not event.level:
+                    del self._chosen[number]
+
+    def prefer_examples(self, templates: Sequence[Template]) -> None:
+        """The templates that make up much of the output say what it is."""
+        for template in templates:
+            choice = self._chosen.get(template.events[0].line.number)
+            if choice and choice.rank == Rank.DETAIL and len(template.events) * 10 >= len(self._events):
+                choice.order = -1
 
     def blocks(self) -> Iterator[Block]:
         for is_chosen, run in groupby(self._events, lambda event: event.line.number in self._chosen):
@@ -112,6 +128,9 @@ class _Selection:
                 yield from (self._block(event, _Choice(Rank.DETAIL, order=len(self._events))) for event in events)
             else:
                 yield Block([events[0].line.number, events[-1].last_number], "", Rank.HIDDEN)
+
+    def _chosen_size(self) -> int:
+        return sum(len(event.reading.text) + 1 for event in self._events if event.line.number in self._chosen)
 
     def _folds(self, template: Template) -> bool:
         events = template.events

@@ -5,11 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from brainexec.parsing import Line, Rank, listed
+from brainexec.parsing import Line, Rank, listed, matching
 from brainexec.pipeline.blocks import Block, Room
 
-_LONGEST_TITLE = 70
+_LONGEST_TITLE = 40
 _MOST_SCRIPT_LINES = 12
+_MOST_ELSEWHERE = 4
+_ORDER_ELSEWHERE = 10
 _SETUP, _CLEANUP = "set-up", "clean-up"
 
 
@@ -56,6 +58,7 @@ _DIALECTS = (
 )
 _CUES = ("##[", "The command ", "Done. Your build", "Running with gitlab-runner")
 _FURNITURE = re.compile(r"##\[(?:endgroup|debug|section|(?:start|end)-action[^\]]*)\]")
+_JOB = re.compile(r"Complete job name: (?P<name>.{1,150})")
 _END_OF_SCRIPT = re.compile(r"(?:shell: |with:$|env:$)")
 
 
@@ -86,6 +89,7 @@ class Steps:
         dialect = next((each for each in _DIALECTS if any(each.signature.match(line.text) for line in marked)), None)
         self._steps = _split(lines, dialect) if dialect else []
         self._starts = [step.span[0] for step in self._steps]
+        self._job = next((f"{found['name']} " for _, found in matching(lines[:200], _JOB)), "") if dialect else ""
         self.failed = [step for step in self._steps if step.failed]
 
     def __bool__(self) -> bool:
@@ -103,27 +107,40 @@ class Steps:
     def focus(self, blocks: Sequence[Block], room: Room) -> list[Block]:
         if not self:
             return list(blocks)
-        return [*self._outline(room), *(self._reranked(block) for block in blocks)]
+        if not self.failed:
+            kept = (each if each.rank < Rank.CONTEXT or each.alarming else _hidden(each) for each in blocks)
+            return [*self._outline(room), *kept]
+        inside: list[Block] = []
+        outside: list[Block] = []
+        for block in blocks:
+            in_focus = self.is_in_focus(block.numbers[0]) or self.is_in_focus(block.numbers[-1])
+            (inside if in_focus else outside).append(block)
+        return [*self._outline(room), *inside, *self._demoted(outside, inside)]
 
     def _outline(self, room: Room) -> Iterator[Block]:
         if self.failed:
-            titles = listed(list(dict.fromkeys(step.title[: 2 * _LONGEST_TITLE] for step in self.failed)), 4, "; ")
-            yield Block([self.failed[0].span[0]], f"CI log: failed at: {titles}", Rank.VERDICT, order=-1)
+            titles = listed(list(dict.fromkeys(step.title[: 4 * _LONGEST_TITLE] for step in self.failed)), 4, "; ")
+            yield Block([self.failed[0].span[0]], f"CI job {self._job}failed at: {titles}", Rank.VERDICT, order=-1)
         for step in self._steps:
             if not step.failed:
                 yield Block(step.span, "", Rank.HIDDEN, label=step.title[:_LONGEST_TITLE].partition("@")[0])
             elif step.preamble:
                 yield _script(step.preamble, room)
 
-    def _reranked(self, block: Block) -> Block:
-        """An error in another step can still be the cause, as where a step is allowed to fail."""
-        if self.failed and (self.is_in_focus(block.numbers[0]) or self.is_in_focus(block.numbers[-1])):
-            return block
-        if block.rank in (Rank.FAILURE, Rank.ERROR) or (block.rank == Rank.VERDICT and block.alarming):
-            return replace(block, rank=Rank.WARNING, order=block.order - 1_000) if self.failed else block
-        if block.alarming:
-            return replace(block, rank=Rank.DETAIL, order=1e6) if self.failed else block
-        return block if not self.failed and block.rank < Rank.CONTEXT else replace(block, rank=Rank.HIDDEN, noun="")
+    def _demoted(self, outside: Sequence[Block], inside: Sequence[Block]) -> Iterator[Block]:
+        """An error in another step can be the cause: some steps may fail, and a later one only reports that."""
+        only_reports = sum(block.rank in (Rank.FAILURE, Rank.ERROR) for block in inside) <= len(self.failed)
+        rank, most = (Rank.CONTEXT, 4 * _MOST_ELSEWHERE) if only_reports else (Rank.DETAIL, _MOST_ELSEWHERE)
+        failed_at = self.failed[0].span[0]
+        suspects = [block for block in outside if block.alarming or block.rank in (Rank.FAILURE, Rank.ERROR)]
+        suspects.sort(key=lambda block: (block.rank > Rank.ERROR, abs(block.numbers[0] - failed_at)))
+        kept = {id(block) for block in suspects[:most]}
+        for block in outside:
+            yield replace(block, rank=rank, order=_ORDER_ELSEWHERE) if id(block) in kept else _hidden(block)
+
+
+def _hidden(block: Block) -> Block:
+    return replace(block, rank=Rank.HIDDEN, noun=block.noun if block.rank in (Rank.FAILURE, Rank.ERROR) else "")
 
 
 def _split(lines: Sequence[Line], dialect: _Dialect) -> list[Step]:
