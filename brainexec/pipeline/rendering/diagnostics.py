@@ -21,13 +21,14 @@ _MOST_FIXABLE_PLACES = 12
 _MOST_NOTES = 8
 _MOST_FILES = 8
 _COMMONEST_MESSAGES = 3
-_ENTRIES_IN_BLOCK = 12
+_ENTRIES_IN_BLOCK = 24
 _LONGEST_LINE = 500
 _LONGEST_SOURCE = 160
 _SHARE_IN_FULL = 0.9
 _SHARE_OVER_BUDGET = 0.75
 _SHARE_OF_ERRORS = 0.75
 
+_WORST_FIRST = ("error", "warning", "note")
 _PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’|\d+|(?<=: )[\w.]+$""")
 
 _Alike = Sequence[Diagnostic]
@@ -74,7 +75,7 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
         else:
             single += files
     for entries in grouped(single, lambda entry: entry[0].path):
-        entries.sort(key=lambda entry: (entry[0].severity != "error", entry[0].lines[-1].number))
+        entries.sort(key=lambda entry: (_WORST_FIRST.index(entry[0].severity), entry[0].lines[-1].number))
         for start in range(0, len(entries), _ENTRIES_IN_BLOCK):
             blocks.append(_file_block(entries[start : start + _ENTRIES_IN_BLOCK], room))
     return blocks

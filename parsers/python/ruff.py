@@ -1,0 +1,93 @@
+"""`ruff check` in its full, concise and grouped formats, and `ruff format`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brainexec.parsing import (
+    FIXABLE,
+    Diagnostic,
+    DiagnosticFormat,
+    Finding,
+    Noise,
+    Output,
+    Paths,
+    Rank,
+    Totals,
+    matching,
+    read_diagnostics,
+    read_totals,
+    with_remarks,
+)
+
+from .formatting import read_changes
+
+_FILE = r"[^\s:][^:]*\.(?:pyi?|ipynb|toml|md)(?::cell \d+)?"
+_PLACE = rf"(?P<path>{_FILE}):(?P<line>\d+):(?P<column>\d+)"
+_RULE = r"(?P<code>[A-Z]{1,5}\d{3,4}|SyntaxError|unformatted|[a-z]+(?:-[a-z]+)+(?=:)):?"
+_FINDING = rf"{_RULE} (?P<fixable>\[\*\] )?(?P<message>.+)"
+SIGNATURE = re.compile(
+    rf" *--> {_FILE}:\d+:\d+$|\S+ [A-Z]+\d+ \[\*\] |\[\*\] \d+ fixable with "
+    r"|Found \d+ errors?(?: \(\d+ fixed, .*\))?\.$"
+    r"|Would reformat: \S|\d+ files? would be reformatted(?:, \d+ files? already formatted)?$"
+)
+
+_FORMAT = DiagnosticFormat(
+    start=(
+        re.compile(rf"{_PLACE}: {_FINDING}"),
+        re.compile(rf" +(?P<line>\d+):(?P<column>\d+) +{_FINDING}"),
+        re.compile(_FINDING),
+    ),
+    heading=re.compile(rf"(?P<path>{_FILE}):$"),
+    underlined=re.compile(r" *\d+ +\| (?P<source>.*)"),
+    more=(
+        re.compile(rf" *--> {_PLACE}$"),
+        re.compile(r" *\d+ +[-+|](?: |$)| +[-|](?: |$)|(?:\.\.\.|…|-{20,})$| *::: "),
+        re.compile(r"note: This is (?:an unsafe|a display-only) fix"),
+        re.compile(r"(?: += )?(?P<note>(?:help|info|note): .+)"),
+    ),
+    after_blank=(),
+)
+_FOUND = re.compile(r"Found (?P<failed>\d+ errors?(?: \(\d+ fixed, [1-9]\d* remaining\))?)\.$")
+_ALL_FIXED = re.compile(r"Found (?P<passed>\d+ errors? \(\d+ fixed, 0 remaining\))\.$")
+_FIXES = re.compile(
+    r"(?:No fixes available \()?(?P<remark>\[\*\] \d+ fixable with .*|\d+ (?:hidden|unsafe) fix[^)]*)\)?\.$"
+)
+_ALL_PASSED = re.compile(r"(?P<passed>All checks passed)!$")
+_FORMATTED = re.compile(
+    r"(?P<failed>\d+ files? would be reformatted)(?:, \d+ files? (?:already formatted|left unchanged))?$"
+    r"|\d+ files? (?:reformatted|left unchanged|already formatted)(?:, \d+ files? left unchanged)?$"
+)
+
+
+def parse(output: Output) -> Iterator[Finding]:
+    found = [each for each in read_diagnostics(output.lines, _FORMAT) if each.path]
+    unformatted = [each for each in found if each.code == "unformatted"]
+    paths = [each.path for each in unformatted]
+    yield Paths([line for each in unformatted for line in each.lines], paths, "would reformat", rank=Rank.FAILURE)
+    yield from _checked(output, [_without_needless_help(each) for each in found if each.code != "unformatted"])
+    closing = list(matching(output.lines, _FORMATTED))
+    if closing or not output.sniffed:
+        yield from read_changes(output.lines, output.cwd)
+    for line, match in closing:
+        if match["failed"]:
+            yield Totals([line], f"ruff format: failed, {line.text}", failed=True)
+
+
+def _checked(output: Output, diagnostics: Sequence[Diagnostic]) -> Iterator[Finding]:
+    totals = read_totals(output.lines, "ruff", _FOUND, diagnostics, only_beneath=True)
+    closed = any(each.complete for each in totals)
+    # Flake8 prints the same lines as the concise format, but no closing line, code frame or mark.
+    if closed or not output.sniffed or any(each.lines[1:] or each.message.startswith(FIXABLE) for each in diagnostics):
+        yield from diagnostics
+        yield from with_remarks(totals, output.lines, _FIXES)
+    yield from read_totals(output.lines, "ruff", _ALL_FIXED)
+    if not output.sniffed and not diagnostics:
+        yield from read_totals(output.lines, "ruff", _ALL_PASSED)
+    # pre-commit runs ruff on batches of files, and one batch's success would head the errors of the next.
+    starts = {each.lines[0].number for each in diagnostics}
+    yield Noise([line for line, _ in matching(output.lines, _ALL_PASSED) if line.number + 1 in starts])
+
+
+def _without_needless_help(diagnostic: Diagnostic) -> Diagnostic:
+    return replace(diagnostic, notes=()) if diagnostic.message.startswith(FIXABLE) else diagnostic
