@@ -1,117 +1,190 @@
 """Failed tests. Many failures with one cause are one entry."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from os.path import commonprefix
 
-from brainexec.parsing import Failure, Level, Rank, level_of, listed
+from brainexec.parsing import Failure, Level, Rank, grouped, level_of, listed
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 from brainexec.pipeline.rendering.stacks import places
 
 _MOST_MESSAGE_LINES = 30
-_MOST_OUTPUT_LINES = 8
+_MOST_OUTPUT_LINES = 12
 _MOST_NAMES = 25
 _MOST_VARIANTS = 12
 _LONGEST_LINE = 400
+_LONGEST_SOURCE = 200
+_LONGEST_BRIEF = 160
 _SHORT_MESSAGE_LINES = 4
+_SHORT_DIFF_LINES = 15
+_WIDESPREAD = 4
+"""From this many failures with one error, they are one entry wherever it was raised."""
 
 _CHANGED = re.compile(r"\s*[-+?] |[-+]")
+_ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b")
 _NAME_PREFIX = re.compile(r".*(?: › | > |::|/(?=[^.]*$)|#|(?=\[))")
+_FILE_PREFIX = re.compile(r"(?P<path>\S+\.\w+) [›>] ")
 
 
 def render_failures(failures: Sequence[Failure], room: Room) -> Iterator[Block]:
-    groups: dict[object, list[Failure]] = defaultdict(list)
-    for failure in failures:
-        innermost = tuple(places(failure.frames, room)[:1])
-        shares_assertion = innermost and failure.source and len(failure.message) <= _SHORT_MESSAGE_LINES
-        cause = failure.source if shares_assertion else tuple(failure.message)
-        groups[failure.label, innermost, cause or failure.name].append(failure)
+    repeats = Counter(tuple(failure.message) for failure in failures)
     seen: set[tuple[str, ...]] = set()
-    for group in groups.values():
+    for group in grouped(failures, lambda each: (each.label, _cause(each, repeats[tuple(each.message)], room))):
         heading, *details = _entry(group, room)
-        opening = tuple(group[0].message[:1])
+        opening = tuple(group[0].message[:2])
         yield Block(
             numbers_of(line for failure in group for line in failure.lines),
             "\n  ".join([heading, *details]),
             Rank.FAILURE,
             order=opening in seen,
-            brief=f"{heading}  {room.relative(' '.join(opening))[:100]}".rstrip(),
+            brief=f"{heading}  {_cut(room.relative(_in_one_line(opening)))}".rstrip(),
             noun="failure",
-            count=len(group),
+            count=len({failure.name for failure in group}),
         )
         seen.add(opening)
 
 
+def _cause(failure: Failure, repeats: int, room: Room) -> Hashable:
+    message = tuple(failure.message)
+    # Assertions that read alike, such as `expected true to be false`, check different things in different places.
+    if message and repeats >= _WIDESPREAD and not any(map(_ASSERTION.search, message)):
+        return message
+    innermost = tuple(places(failure.frames, room)[:1])
+    at_one_line = innermost and any(frame.line for frame in failure.frames)
+    if at_one_line and len(message) <= _SHORT_MESSAGE_LINES:
+        return innermost, failure.source
+    return innermost, failure.source, message or failure.name
+
+
 def _entry(group: Sequence[Failure], room: Room) -> list[str]:
+    """The heading has the places that all share, and each name the outermost of those that are its own."""
     first = group[0]
-    names = list(dict.fromkeys(room.relative(failure.name) for failure in group))
-    shared = _shared_prefix(names)
-    title = names[0] if len(names) == 1 else f"{shared.rstrip(' ›>:/#')} ×{len(names)}".lstrip()
-    entry = [f"{first.label} {title}  {' ← '.join(places(first.frames, room))}".rstrip()]
-    if first.source:
-        entry.append(f"> {room.clip(first.source, first.lines[0].number, 200)}")
-    variants: dict[tuple[str, ...], list[Failure]] = defaultdict(list)
-    for failure in group:
-        variants[tuple(failure.message)].append(failure)
-    for alike in list(variants.values())[:_MOST_VARIANTS]:
-        message = _message(alike[0], room)
-        cases = listed(
-            list(dict.fromkeys(room.relative(each.name).removeprefix(shared) for each in alike)), _MOST_NAMES
-        )
-        if len(variants) == 1:
-            entry += message if len(names) == 1 else [*message, f"in: {cases}"]
-        else:
-            entry += [f"{cases}: {message[0]}"] if len(message) == 1 else [f"{cases}:", *(f"  {m}" for m in message)]
-    if rest := [failure for alike in list(variants.values())[_MOST_VARIANTS:] for failure in alike]:
-        numbers = numbers_of(line for failure in rest for line in failure.lines)
-        entry.append(room.mark(numbers[0], numbers[-1], f"{len(rest)} more"))
+    stacks = [places(failure.frames, room) for failure in group]
+    names = [_name(failure, stack, room) for failure, stack in zip(group, stacks, strict=True)]
+    count = len({failure.name for failure in group})
+    everywhere = set(stacks[0]).intersection(*stacks)
+    common = [place for place in stacks[0] if place in everywhere or count == 1]
+    prefix = _shared_prefix(names) if count > 1 else ""
+    title = names[0] if count == 1 else f"{prefix.rstrip(' ›>:/#')} ×{count}".lstrip()
+    where = " ← ".join(common)
+    entry = [f"{first.label} {where}" if where.startswith(f"{title}:") else f"{first.label} {title}  {where}".rstrip()]
+    if first.source and all(failure.source == first.source for failure in group):
+        entry.append(f"> {room.clip(first.source, _number_of(first.source, first), _LONGEST_SOURCE)}")
+    cases = []
+    for failure, name, stack in zip(group, names, stacks, strict=True):
+        own = [place for place in stack if place not in common and place != "…"]
+        cases.append((failure, name.removeprefix(prefix) if count > 1 else "", own[-1] if own else ""))
+    variants = grouped(cases, lambda case: tuple(case[0].message))
+    if count == 1:
+        entry += [row for alike in variants[:_MOST_VARIANTS] for row in _message(alike[0][0], room)]
+    elif len(variants) == 1:
+        entry += [*_message(first, room), f"in: {_case_list(cases)}"]
+    else:
+        entry += _variant_rows(variants[:_MOST_VARIANTS], room)
+    if rest := [case for alike in variants[_MOST_VARIANTS:] for case in alike]:
+        numbers = numbers_of(line for failure, *_ in rest for line in failure.lines)
+        entry.append(f"{room.mark(numbers[0], numbers[-1], f'{len(rest)} more')} {_case_list(rest)}".rstrip())
     return entry + _printed(group, room)
 
 
+_Case = tuple[Failure, str, str]
+"""A failure of a group, with what its name and its place add to the heading."""
+
+
+def _name(failure: Failure, stack: Sequence[str], room: Room) -> str:
+    """Without its leading file, where a place names that file anyway."""
+    name = room.relative(failure.name)
+    file = _FILE_PREFIX.match(name)
+    return name[file.end() :] if file and any(f"{file['path']}:" in place for place in stack) else name
+
+
 def _shared_prefix(names: Sequence[str]) -> str:
-    match = _NAME_PREFIX.match(commonprefix(list(names))) if len(names) > 1 else None  # noqa: RUF071 (not paths)
+    match = _NAME_PREFIX.match(commonprefix(list(names)))  # noqa: RUF071 (not paths)
     return match[0] if match else ""
 
 
+def _case_list(cases: Sequence[_Case]) -> str:
+    """A place that repeats the file before it is given as its line alone."""
+    entries = []
+    last_file = ""
+    for name, place in dict.fromkeys((name, place) for _, name, place in cases):
+        file = place.rpartition(":")[0]
+        shown = place.removeprefix(file) if file == last_file else place
+        entries.append(f"{name} ({shown})" if place else name)
+        last_file = file
+    return listed(entries, _MOST_NAMES, "; " if any(", " in entry for entry in entries) else ", ")
+
+
+def _variant_rows(variants: Sequence[Sequence[_Case]], room: Room) -> list[str]:
+    """The lines that every message opens with, then what each goes on to say."""
+    messages = [_message(alike[0][0], room) for alike in variants]
+    shared = 0
+    while all(len(message) > shared + 1 and message[shared] == messages[0][shared] for message in messages):
+        shared += 1
+    rows = messages[0][:shared]
+    for alike, message in zip(variants, messages, strict=True):
+        rest = message[shared:]
+        if len(rest) <= 1 or (len(_in_one_line(rest)) <= _LONGEST_BRIEF and not any(map(_CHANGED.match, rest))):
+            rows.append(f"{_case_list(alike)}: {_in_one_line(rest)}".rstrip(": "))
+        else:
+            rows += [f"{_case_list(alike)}:", *(f"  {text}" for text in rest)]
+    return rows
+
+
+def _in_one_line(texts: Sequence[str]) -> str:
+    return "; ".join(text.strip() for text in texts)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_BRIEF else f"{text[:_LONGEST_BRIEF]}…"
+
+
 def _message(failure: Failure, room: Room) -> list[str]:
-    """A long message keeps its start, its end, and the lines of a diff that differ."""
+    """A long diff loses the indented lines that are far from any change."""
     message = failure.message
-    if len(message) <= _MOST_MESSAGE_LINES // 2 or not any(map(_CHANGED.match, message)):
-        wanted = range(len(message))
-        return _shortened(failure, message, wanted, _MOST_MESSAGE_LINES, room)
-    changed = [index for index, text in enumerate(message) if _CHANGED.match(text)]
-    near = {index + step for index in changed for step in (-2, -1, 0, 1)}
-    kept = [index for index in range(len(message)) if index in near or index <= changed[0] < 8 or index < 4]
-    return _shortened(failure, message, kept, _MOST_MESSAGE_LINES, room)
+    wanted: Sequence[int] = range(len(message))
+    changed = [index for index in wanted if _CHANGED.match(message[index])]
+    if changed and len(message) > _SHORT_DIFF_LINES:
+        near = {index + step for index in changed for step in (-2, -1, 0, 1)}
+        needed = [index for index in wanted if index in near or index < changed[0] or message[index][:1] != " "]
+        if len(message) - len(needed) > _SHORT_MESSAGE_LINES:
+            wanted = needed
+    return _shortened(failure, message, wanted, _MOST_MESSAGE_LINES, room)
 
 
 def _printed(group: Sequence[Failure], room: Room) -> list[str]:
-    """What the first of the tests printed, and any error that only the others did."""
-    others = [text for failure in group[1:] for text in failure.output if level_of(text) >= Level.TROUBLE]
-    output = list(dict.fromkeys([*group[0].output, *others]))
-    shown = _shortened(group[0], output, range(len(output)), _MOST_OUTPUT_LINES, room)
-    return (
-        [f"output: {shown[0]}"] if len(shown) == 1 else ["output:", *(f"  {text}" for text in shown)] if shown else []
-    )
+    """What the first of the tests to print anything printed, and any error that only the others did."""
+    speaking = [failure for failure in group if failure.output]
+    if not speaking:
+        return []
+    first, *others = speaking
+    said = set(first.output)
+    errors = (text for each in others for text in each.output if text not in said and level_of(text) >= Level.TROUBLE)
+    output = [*first.output, *dict.fromkeys(errors)]
+    shown = _shortened(first, output, range(len(output)), _MOST_OUTPUT_LINES, room)
+    return [f"output: {shown[0]}"] if len(shown) == 1 else ["output:", *(f"  {text}" for text in shown)]
 
 
 def _shortened(failure: Failure, texts: Sequence[str], wanted: Sequence[int], most: int, room: Room) -> list[str]:
-    kept = set(wanted if len(wanted) <= most else [*wanted[: most * 2 // 3], *wanted[-(most // 3) :]])
-    if len(kept) < len(texts):
-        levels = {index: level_of(text) for index, text in enumerate(texts) if index not in kept}
-        alarming = [index for index, level in levels.items() if level >= Level.TROUBLE]
-        kept.update(sorted(alarming, key=lambda index: -levels[index])[: most // 2])
-    numbers = numbers_of(failure.lines)
+    """The start and the end of what is wanted, and the most alarming of the rest."""
+    kept = set(wanted if len(wanted) <= most + 2 else [*wanted[: most * 2 // 3], *wanted[-(most // 3) :]])
+    levels = {index: level_of(text) for index, text in enumerate(texts) if index not in kept}
+    alarming = {texts[index]: index for index in reversed(levels) if levels[index] >= Level.WARNING}
+    kept.update(sorted(alarming.values(), key=lambda index: (-levels[index], index))[: most // 2])
     shown: list[str] = []
     for index, text in enumerate(texts):
         if index in kept:
             shown.append(room.clip(room.relative(text), _number_of(text, failure), _LONGEST_LINE))
         elif index - 1 in kept:
             shown.append("…")
-    return shown if len(kept) == len(texts) else [*shown, room.mark(numbers[0], numbers[-1], "in full")]
+    if len(kept) == len(texts):
+        return shown
+    numbers = numbers_of(failure.lines)
+    return [*shown, room.mark(numbers[0], numbers[-1], "in full")]
 
 
 def _number_of(text: str, failure: Failure) -> int:
-    holders = (line for line in failure.lines if len(text) > _LONGEST_LINE and text[:80].strip() in line.text)
-    return next(holders, failure.lines[0]).number
+    """The line that holds a text long enough to be clipped."""
+    holders = (line for line in failure.lines if text[:80].strip() in line.text) if len(text) > _LONGEST_SOURCE else ()
+    return next(iter(holders), failure.lines[0]).number

@@ -1,0 +1,58 @@
+"""What tests printed, where the runner frames each message."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from brainexec.parsing import Finding, Line, Noise, Note, Rank, grouped, plural, quiet, texts
+
+_ALLOWANCE = 2_000
+_ALLOWANCE_OF_BYSTANDERS = 600
+"""For the tests that passed while others failed."""
+_LONGEST_ROW = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    framing: Sequence[Line]
+    message: Sequence[Line]
+    source: str
+    """`console.log src/cart.js:4`"""
+    is_warning: bool
+    near_failure: bool = False
+
+
+def console_notes(printed: Sequence[Printed], any_failed: bool) -> Iterator[Finding]:
+    """A print that was put in to debug is shown; a flood is counted, but for its lines that speak of failure."""
+    repeats = grouped(printed, lambda each: (each.source, tuple(texts(each.message)), each.near_failure))
+    repeats.sort(key=lambda alike: (not alike[0].near_failure, not alike[0].is_warning))
+    spent = 0
+    shown, counted = [], []
+    for alike in repeats:
+        first = alike[0]
+        is_bystander = any_failed and not first.near_failure
+        allowance = _ALLOWANCE if not is_bystander else _ALLOWANCE_OF_BYSTANDERS if first.is_warning else 0
+        size = len(first.source) + sum(len(text) for text in texts(first.message))
+        if spent + size <= allowance:
+            spent += size
+            shown.append(alike)
+        else:
+            counted += alike
+    for messages in grouped(shown, lambda alike: alike[0].source):
+        yield _note(messages)
+    if counted:
+        framing = [line for each in counted for line in each.framing]
+        numbers = [line.number for line in framing]
+        warnings = sum(each.is_warning for each in counted)
+        remark = f", {warnings} of them on stderr," if warnings else ""
+        where = f"line {numbers[0]}" if len(counted) == 1 else f"lines {min(numbers)}-{max(numbers)}"
+        yield Note(framing, f"{plural(len(counted), 'console message')}{remark} not shown ({where})")
+        yield Noise(quiet(line for each in counted for line in each.message))
+
+
+def _note(messages: Sequence[Sequence[Printed]]) -> Note:
+    first = messages[0][0]
+    said = ["\n  ".join(texts(alike[0].message)) + f" ×{len(alike)}" * (len(alike) > 1) for alike in messages]
+    row = " | ".join(said)
+    body = f" {row}" if len(row) <= _LONGEST_ROW and "\n" not in row else "".join(f"\n  {text}" for text in said)
+    lines = [line for alike in messages for each in alike for line in (*each.framing, *each.message)]
+    return Note(lines, f"{first.source}:{body}", Rank.CONTEXT if first.near_failure else Rank.WARNING)

@@ -1,0 +1,57 @@
+from brainexec.parsing import Failure, Frame, Line
+from brainexec.pipeline.blocks import Room
+from brainexec.pipeline.rendering.failures import render_failures
+
+HELPER = Frame("src/db.py", 9)
+
+
+def failure(name, message, *frames, **parts):
+    return Failure([Line(1, name, name)], name, message, frames, **parts)
+
+
+def rendered(*failures):
+    return [block.text for block in render_failures(failures, Room(8_000, "in r1"))]
+
+
+def test_one_cause_is_one_entry_that_keeps_each_callers_place():
+    failures = [failure(f"db › t{line}", ["boom"], HELPER, Frame("t.py", line)) for line in (3, 7)]
+    assert rendered(*failures) == ["FAIL db ×2  src/db.py:9\n  boom\n  in: t3 (t.py:3), t7 (:7)"]
+
+
+def test_cases_of_one_assertion_keep_their_own_values():
+    failures = [failure(f"tax[{n}]", ["not equal", f"want {n}", "got 0"], HELPER, source="check()") for n in (1, 2)]
+    assert rendered(*failures) == [
+        "FAIL tax ×2  src/db.py:9\n  > check()\n  not equal\n  [1]: want 1; got 0\n  [2]: want 2; got 0"
+    ]
+
+
+def test_error_raised_in_many_places_is_one_entry():
+    failures = [failure(f"t{n}", ["connection refused"], Frame(f"{n}.py", 1), source=f"call({n})") for n in range(4)]
+    assert rendered(*failures) == [
+        "FAIL ×4\n  connection refused\n  in: t0 (0.py:1), t1 (1.py:1), t2 (2.py:1), t3 (3.py:1)"
+    ]
+
+
+def test_assertions_that_only_read_alike_stay_apart():
+    failures = [failure(f"t{line}", ["expected true to be false"], Frame("t.js", line)) for line in range(1, 6)]
+    assert len(rendered(*failures)) == 5
+
+
+def test_name_keeps_its_file_unless_a_place_gives_it():
+    assert rendered(failure("a.js › adds", ["boom"], Frame("a.js", 2))) == ["FAIL adds  a.js:2\n  boom"]
+    assert rendered(failure("a.js › adds", ["boom"], HELPER)) == ["FAIL a.js › adds  src/db.py:9\n  boom"]
+
+
+def test_long_diff_keeps_its_changes_and_marks_the_cut():
+    same = [f"    key{number}: 1," for number in range(40)]
+    (text,) = rendered(failure("t", ["- Expected + Received", *same, "-   total: 1,", "+   total: 2,", *same]))
+    assert "-   total: 1,\n  +   total: 2," in text
+    assert "key20" not in text
+    assert text.endswith("[line 1 in r1: in full]")
+
+
+def test_long_output_keeps_a_warning_from_its_middle():
+    steps = [f"step {number}" for number in range(50)]
+    (text,) = rendered(failure("t", ["boom"], output=[*steps, "warning: cache is stale", *steps]))
+    assert "warning: cache is stale" in text
+    assert "step 25" not in text
