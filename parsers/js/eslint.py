@@ -25,7 +25,8 @@ _VERSION = re.compile(r"ESLint: (?P<version>\d\S+)$")
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    diagnostics = read_diagnostics(output.lines, _FORMAT)
+    # A row whose file is unknown stays beneath whatever names it.
+    diagnostics = [each for each in read_diagnostics(output.lines, _FORMAT) if each.path]
     yield from diagnostics
     totals = list(stylish_totals(output.lines, "eslint", diagnostics))
     # Other linters, such as yamllint, print the same rows, but not the closing line.

@@ -27,7 +27,10 @@ _SYNTAX_ERRORS = DiagnosticFormat(
 )
 _CHECKING = re.compile(r"Checking formatting\.\.\.$")
 _UNFORMATTED = re.compile(r"\[warn\] (?P<path>[^\s:]+|[^:]*/[^:]*\.\w+)$")
-_ISSUES = re.compile(r"\[warn\] Code style issues (?P<outcome>found|fixed) in (?P<files>[^.]+)\.")
+_CLOSING = re.compile(
+    r"\[warn\] Code style issues (?:found|(?P<fixed>fixed)) in (?:(?P<files>\d+ files?)|the above file)"
+    r"|(?P<unreadable>Error occurred) when checking code style in "
+)
 _ALL_WELL = re.compile(r"(?P<passed>All matched files use Prettier code style)!$")
 _WRITTEN = re.compile(r" *(?P<path>[^\s:]+\.\w+) \d+ms(?P<unchanged> \(unchanged\))?(?: \(cached\))?$")
 
@@ -47,12 +50,15 @@ def parse(output: Output) -> Iterator[Finding]:
 def _checked(output: Output) -> Iterator[Finding]:
     named: list[tuple[Line, str]] = []
     for line in output.lines:
-        if issues := _ISSUES.match(line.text):
-            failed = issues["outcome"] == "found"
-            files = plural(len(named), "file") if "above" in issues["files"] else issues["files"]
-            text = f"check failed, {files} not formatted (fix with --write)" if failed else f"reformatted {files}"
-            yield Totals([line], f"prettier: {text}", failed or None)
-            label = "not formatted" if failed else "reformatted"
+        if closing := _CLOSING.match(line.text):
+            files = closing["files"] or plural(len(named), "file")
+            if closing["fixed"]:
+                yield Totals([line], f"prettier: reformatted {files}")
+            elif closing["unreadable"]:
+                yield Totals([line], "prettier: check failed", failed=True)
+            else:
+                yield Totals([line], f"prettier: check failed, {files} not formatted (fix with --write)", failed=True)
+            label = "reformatted" if closing["fixed"] else "not formatted"
             yield Paths([line for line, _ in named], [path for _, path in named], label, rank=Rank.FAILURE)
             named = []
         elif _CHECKING.match(line.text):

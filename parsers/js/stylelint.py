@@ -14,7 +14,7 @@ _TOO_MANY = re.compile(r"Max warnings exceeded: .*")
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    diagnostics = read_diagnostics(output.lines, _FORMAT)
+    diagnostics = [each for each in read_diagnostics(output.lines, _FORMAT) if each.path]
     yield from diagnostics
     yield from stylish_totals(output.lines, "stylelint", diagnostics)
     for line, _ in matching(output.lines, _TOO_MANY):

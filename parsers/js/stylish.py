@@ -7,11 +7,11 @@ from dataclasses import replace
 from brainexec.parsing import Diagnostic, DiagnosticFormat, Line, Totals, read_totals, with_remarks
 
 _PROBLEMS = re.compile(
-    r"[✖×] \d+ problems? \((?P<failed>[1-9]\d* errors?.*)\)$"
-    r"|(?:[✖×⚠‼] \d+ problems? \(0 errors, )?(?P<neither>(?<=, )\d+ warnings?|\d+ problems?$)"
+    r" *[✖×] \d+ problems? \((?P<failed>[1-9]\d* errors?.*)\)$"
+    r"| *(?:[✖×⚠‼] \d+ problems? \(0 errors, )?(?P<neither>(?<=, )\d+ warnings?|\d+ problems?$)"
 )
 _FIXES = re.compile(r" +(?P<remark>\d+ (?:error|warning).* potentially fixable) with the .--fix. option\.$")
-_FILE = re.compile(r"(?P<path>(?:[A-Za-z]:)?[^\s:>$][^:]*\.\w+|<text>)$")
+_FILE = re.compile(r" *(?P<path>(?:[A-Za-z]:)?[^\s:>$][^:]*\.\w+|<text>)$")
 
 
 def stylish(severities: str) -> DiagnosticFormat:

@@ -22,7 +22,7 @@ from brainexec.parsing import (
 
 _TIME = r"\[?\d\d?:\d\d:\d\d(?:\s[AP]M)?(?:\]| -) "
 _MESSAGE = r"(?P<severity>error|warning) (?P<code>TS\d+): (?P<message>.*)"
-SIGNATURE = re.compile(rf"(?:\S.*?(?:\(\d+,\d+\):|:\d+:\d+ -) )?{_MESSAGE}|{_TIME}Found \d+ errors?\. Watching")
+SIGNATURE = re.compile(rf"(?: *\S.*?(?:\(\d+,\d+\):|:\d+:\d+ -) )?{_MESSAGE}|{_TIME}Found \d+ errors?\. Watching")
 
 _RELATED_PLACE = re.compile(r"\S+:\d+:\d+$")
 _FORMAT = DiagnosticFormat(
@@ -44,10 +44,11 @@ _PROGRESS = re.compile(rf"{_TIME}(?:Project '.*' is |Building project '|Updating
 _PROJECTS = re.compile(rf"{_TIME}Projects in this build:")
 _PROJECT = re.compile(r" +\* \S")
 # After a syntax error or a bad configuration, tsc does not check types at all.
-_STOPS_CHECKING = re.compile(r"TS(?:1\d{3}|5\d{3}|6053|2688|17\d{3}|1800\d)$")
+_STOPS_CHECKING = re.compile(r"TS(?:1\d{3}|5\d{3}|60\d\d|2688|17\d{3}|1800\d)$")
 
 
 def parse(output: Output) -> Iterator[Finding]:
+    output = replace(output, lines=_without_margin(output.lines))
     diagnostics = [_with_related_joined(each) for each in read_diagnostics(output.lines, _FORMAT)]
     yield output.noise(_PROGRESS)
     yield from (Noise(projects.lines) for projects in sections(output.lines, _PROJECTS, within=_PROJECT))
@@ -56,6 +57,12 @@ def parse(output: Output) -> Iterator[Finding]:
     elif diagnostics:
         yield from diagnostics
         yield _totals(output, diagnostics)
+
+
+def _without_margin(lines: Sequence[Line]) -> Sequence[Line]:
+    """Some runners indent all that their tasks print."""
+    margin = " " * min((line.indent for line, _ in matching(lines, SIGNATURE)), default=0)
+    return [replace(line, text=line.text.removeprefix(margin)) for line in lines] if margin else lines
 
 
 def _totals(output: Output, diagnostics: Sequence[Diagnostic]) -> Totals:
@@ -68,7 +75,10 @@ def _totals(output: Output, diagnostics: Sequence[Diagnostic]) -> Totals:
         return Totals(closing, f"tsc: {plural(reported, 'error')}", failed=True)
     complete = not any(_STOPS_CHECKING.match(each.code) for each in diagnostics)
     lines = [*closing, *tables] or diagnostics[0].lines
-    return diagnostic_totals(lines, "tsc", diagnostics, complete=complete, partial=output.partial and not found)
+    totals = diagnostic_totals(lines, "tsc", diagnostics, complete=complete, partial=output.partial and not found)
+    if reported == len(diagnostics) and closing[0].text.endswith(" files.") and not closing[1:]:
+        return replace(totals, text=f"tsc: {closing[0].text.rstrip('.')}")
+    return totals
 
 
 def _latest_compilation(lines: Sequence[Line], diagnostics: Sequence[Diagnostic]) -> Iterator[Finding]:

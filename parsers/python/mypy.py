@@ -11,8 +11,8 @@ _HEAD = re.compile(
     r": (?P<severity>error|warning|note):(?: +(?P<message>.*))?$"
 )
 _SUMMARY = re.compile(
-    r"Found (?P<failed>\d+ errors? in \d+ files?(?P<stopped> \(errors prevented further checking\))?)"
-    r"(?(stopped)| \(checked \d+ source files?\))$"
+    r"(?P<failed>Found \d+ errors? in \d+ files? "
+    r"\((?:checked \d+ source files?|(?P<stopped>errors prevented further checking))\))$"
     r"|Success: (?P<passed>no issues found in \d+ source files?)$"
 )
 SIGNATURE = re.compile(rf"\S+\.pyi?:\d+(?::\d+)*: error: |{_SUMMARY.pattern}")

@@ -43,4 +43,4 @@ def _failure(hook: Section) -> Failure:
     ]
     # The id keeps two hooks that both modified files from being folded into one entry, away from their output.
     message = [f"{hook_id}: {', '.join(details)}"] if details else []
-    return Failure(hook.lines, title if hook_id == title else f"{title} ({hook_id})", message)
+    return Failure(hook.lines, title if hook_id == title else f"{title} ({hook_id})", message, label="Failed")

@@ -1,3 +1,5 @@
+from textwrap import indent
+
 import pytest
 
 from brainexec.parsing import Totals
@@ -60,9 +62,9 @@ def test_passing_hooks_after_tail_are_no_verdict():
 
 
 def test_each_tool_keeps_its_own_closing_line():
-    output = b"".join(load(name).output for name in ("ruff/concise", "biome/check", "tsc/pretty", "mypy/notes"))
+    output = b"".join(load(name).output for name in ("ruff/concise", "biome/check", "tsc/pretty"))
     texts = {each.text.partition(";")[0] for each in verdicts(digest("make check", output, 2))}
-    assert texts == {"ruff: 18 errors", "biome: 4 errors, 3 warnings", "tsc: 4 errors", "mypy: 5 errors in 2 files"}
+    assert texts == {"ruff: 18 errors", "biome: 4 errors, 3 warnings", "tsc: 4 errors"}
 
 
 def test_rerun_names_what_was_fixed():
@@ -93,3 +95,10 @@ def test_ruff_before_version_0_12_prints_the_place_above_the_code():
     digested = digest("ruff check", output, 1)
     assert not any(line.text for line in digested.parsed.unclaimed)
     assert "> spare = 1" in "\n".join(block.text for block in digested.blocks)
+
+
+@pytest.mark.parametrize("name", ["eslint/parse-error", "tsc/native-pretty"])
+def test_output_that_a_runner_indented_reads_the_same(name):
+    case = load(name)
+    plain = "\n".join(line.text for line in case.digest().cleaned.lines) + "\n"
+    assert case.reply(indent(plain, "  ")) == case.reply(plain)

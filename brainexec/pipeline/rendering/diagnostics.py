@@ -27,6 +27,7 @@ _LONGEST_SOURCE = 160
 _SHARE_IN_FULL = 0.9
 _SHARE_OVER_BUDGET = 0.75
 _SHARE_OF_ERRORS = 0.75
+_SHARE_OF_ONE_RULE = 0.55
 
 _WORST_FIRST = ("error", "warning", "note")
 _PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’|\d+|(?<=: )[\w.]+$""")
@@ -103,7 +104,7 @@ def _over_budget(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     counted = []
     for tier, reserve in ((errors, left * (1 - _SHARE_OF_ERRORS) if others else 0), (others, 0)):
         for served, rule in enumerate(tier):
-            share = (left - reserve) / (len(tier) - served)
+            share = min((left - reserve) / (len(tier) - served), room.budget * _SHARE_OF_ONE_RULE)
             cost = _size(_in_full(rule, room))
             if cost <= share or len(rule) <= _RARE:
                 whole += rule
@@ -111,7 +112,7 @@ def _over_budget(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
                 counted.append(_counted(rule, room, share))
                 cost = len(counted[-1].text)
             left -= cost
-    return [*_in_full(whole, room), *counted, _count_by_file(diagnostics, room)]
+    return [_count_by_file(diagnostics, room), *_in_full(whole, room), *counted]
 
 
 def _counted(rule: _Alike, room: Room, share: float) -> Block:
@@ -123,7 +124,7 @@ def _counted(rule: _Alike, room: Room, share: float) -> Block:
         brief = f"×{len(rule)} {_headline(rule[0], room)}"
         worst = [_first_place(file) for file in files]
         most = min(_MOST_FILES, max(1, int(share - len(brief)) // (len(worst[0]) + 2)))
-        rows = [f"{spread}, first lines: {listed(worst, most)}"] if rule[0].path else []
+        rows = [f"{spread}: {listed(worst, most)}"] if rule[0].path else []
     else:
         title = _headline(replace(rule[0], message="" if rule[0].code else _rule(rule[0])[1]), room)
         brief = f"×{len(rule)} {title} {spread}"
@@ -150,7 +151,7 @@ def _count_by_file(diagnostics: Sequence[Diagnostic], room: Room) -> Block:
     files = listed([f"{path} {count}" for path, count in counts.most_common()], _MOST_FILES)
     numbers = numbers_of(line for each in diagnostics for line in each.lines)
     rows = [f"findings by file: {files}"] if counts else []
-    return Block(numbers[-1:], "\n".join([*rows, room.mark(numbers[0], numbers[-1], "every finding")]), Rank.ERROR)
+    return Block(numbers[:1], "\n".join([*rows, room.mark(numbers[0], numbers[-1], "every finding")]), Rank.ERROR)
 
 
 def _statement(alike: _Alike, room: Room) -> str:
