@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from brainexec import Brain
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -26,3 +28,26 @@ def home(tmp_path_factory, monkeypatch):
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="Cut and disturb fixtures at every line, not at a sample.")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty project."""
+    path = tmp_path / "project"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def brain(folder):
+    with Brain(folder) as opened:
+        yield opened
+
+
+@pytest.fixture
+def configure(home):
+    def write(text):
+        home.mkdir(exist_ok=True)
+        (home / "config.toml").write_text(text)
+
+    return write

@@ -9,6 +9,7 @@ import pytest
 from brainexec.parsing import Totals
 from brainexec.pipeline.registry import built_in_parsers
 from tests.cases import GENERAL, all_cases, digest
+from tests.parser_list import PAGE, updated_page
 
 CASES = all_cases()
 PARSERS = built_in_parsers()
@@ -103,3 +104,7 @@ def test_empty_and_unknown_output_pass_through(parser, exit_code):
 
 def test_parser_names_are_distinct():
     assert [name for name, count in Counter(parser.row.name for parser in PARSERS).items() if count > 1] == []
+
+
+def test_documented_list_is_current():
+    assert PAGE.read_text(encoding="utf-8") == updated_page(), "run `make docs`"

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: demo test lint test-install test-clients replies docs
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/python examples/demo.py
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Installs the last commit outside the checkout, from a wheel and from a git URL, and runs the demo with each.
+test-install: $(INSTALLED)
+	bash tests/outside/install.sh $(BIN)/python
+
+# Drives the server with the official TypeScript client. Needs Node.js.
+test-clients: $(INSTALLED)
+	bash tests/outside/typescript_client.sh $(BIN)/brainexec
+
+replies: $(INSTALLED)
+	$(BIN)/python -m tests.fixture_tool refresh
+
+docs: $(INSTALLED)
+	$(BIN)/python -m tests.parser_list
