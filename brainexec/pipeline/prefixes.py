@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 _MOST_LINES = 0.8
 _PROBED_LINES = 200
@@ -79,7 +79,7 @@ def peel(texts: Sequence[str]) -> list[Peeled]:
                 _remove(lines, streams.prefix, names)
         elif _on_most_lines(lines, streams.prefix, share=0.5) and not _is_table(lines):
             _remove(lines, streams.prefix)
-    if "\n> " in joined or "npm notice run " in joined:
+    if ("\n> " in joined or "npm notice run " in joined) and "::endgroup::" not in joined:
         _name_workspaces([line for line in lines if not line.stream and not line.stamp])
     return lines
 
@@ -92,10 +92,10 @@ def _name_workspaces(lines: Sequence[Peeled]) -> None:
     banners = [
         (index, match["package"]) for index, line in enumerate(lines) if (match := _PACKAGE_SCRIPT.match(line.text))
     ]
-    for (start, package), (end, _) in pairwise(banners):
-        if package != banners[-1][1]:
-            for line in lines[start:end]:
-                line.stream = package
+    firsts = [next(alike) for _, alike in groupby(banners, key=lambda banner: banner[1])]
+    for (start, package), (end, _) in pairwise(firsts):
+        for line in lines[start:end]:
+            line.stream = package
 
 
 def _on_most_lines(lines: Sequence[Peeled], prefix: re.Pattern[str], share: float = _MOST_LINES) -> bool:

@@ -66,7 +66,7 @@ def _with_fields(rows: Sequence[str], fields: dict[str, str]) -> list[str]:
 
 
 def _without_usage(texts: Sequence[str]) -> Sequence[str]:
-    """A usage error ends with the manual of every option. For `npm ci` it is about the lock file, and not about usage."""
+    """A usage error ends with the manual of every option. That of `npm ci` has no use for the synopsis."""
     if "Options:" not in texts or "code EUSAGE" not in texts:
         return texts
     end = "Clean install a project" if "Clean install a project" in texts else "Options:"

@@ -47,9 +47,8 @@ def _install_scripts(warnings: Sequence[Line]) -> Iterator[Note]:
     found = list(matching(warnings, _SCRIPTS))
     if names := listed([match["package"] for _, match in found if match["package"]], MOST_NAMED):
         commands = re.findall(r"`[^`]*approve[^`]*<pkg>`", " ".join(line.text for line, _ in found))
-        text = f"install scripts not yet covered by allowScripts: {names}" + "".join(
-            f" ({each})" for each in commands[:1]
-        )
+        advice = f" ({commands[0]})" if commands else ""
+        text = f"install scripts not yet covered by allowScripts: {names}{advice}"
         yield Note([line for line, _ in found], text, Rank.WARNING)
 
 

@@ -56,10 +56,11 @@ def _banners(output: Output) -> Iterator[Finding]:
         and (banner["package"] or _is_nameless_banner(output, line, command))
     }
     starts = [index for index in banners if index - 1 not in banners]
-    one_package = len(starts) > 1 and len({banners[index]["package"] for index in starts}) == 1
+    opens_output = bool(starts) and lines[starts[0]].number <= _OPENING_LINES
+    one_package = opens_output and len({banners[index]["package"] for index in starts}) == 1
     for index in starts:
         line, banner = lines[index], banners[index]
-        alone = len(starts) == 1 and line.number <= _OPENING_LINES
+        alone = opens_output and len(starts) == 1
         heads_text = index + 2 < len(lines) and index + 2 not in banners
         may_have_failed = index == starts[-1] and bool(output.exit_code)
         if line.stream or alone or (one_package and not heads_text and not may_have_failed):
