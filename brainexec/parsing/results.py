@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from brainexec.parsing.findings import Failure, Totals
 from brainexec.parsing.frames import Frame, read_frame
@@ -18,7 +19,7 @@ _SYNONYMS = {
 _BAD = ("failed", "error", "cancelled", "interrupted")
 _NOUNS = ("error", "warning")
 
-_CODE_FRAME = re.compile(r"\s*(?P<pointer>>)? *(?P<number>\d+)? ?\|(?P<code>.*)")
+_CODE_FRAME = re.compile(r"\s*(?:(?P<pointer>>) *)?(?P<number>\d+)? ?\|(?P<code>.*)")
 _CARETS = re.compile(r"[\s^~]*$")
 
 
@@ -52,33 +53,33 @@ def read_failure(
     """
     stack: list[Frame] = []
     message: list[Line] = []
-    excerpt: list[re.Match[str]] = []
     source = ""
-    body = list(body)
-    has_excerpt = any(_points_at_code(line.text) for line in body)
-    for line in body:
-        if frame := read_frame(line.text):
-            stack.append(frame)
-        elif has_excerpt and (match := _CODE_FRAME.match(line.text)) and _is_code(match):
-            source = source or _pointed_code(match, excerpt)
-            excerpt.append(match)
-        else:
-            message.append(line)
+    for _, adjacent in groupby(body, lambda line: _read_code(line) is not None):
+        run = list(adjacent)
+        # Rows that point at nothing are no excerpt, but a value that looks like one: `1 | b`.
+        if (pointed := _pointed_code(run)) is not None:
+            source = source or pointed
+            continue
+        for line in run:
+            if frame := read_frame(line.text):
+                stack.append(frame)
+            else:
+                message.append(line)
     return Failure(lines, name, texts(message), stack or frames, source, label=label)
 
 
-def _points_at_code(text: str) -> bool:
-    match = _CODE_FRAME.match(text)
-    if not match or not _is_code(match):
-        return False
-    return bool(match["pointer"] if match["number"] else match["code"].strip())
+def _read_code(line: Line) -> re.Match[str] | None:
+    match = _CODE_FRAME.match(line.text) if "|" in line.text else None
+    return match if match and (match["number"] or _CARETS.match(match["code"])) else None
 
 
-def _is_code(match: re.Match[str]) -> bool:
-    return bool(match["number"] or _CARETS.match(match["code"]))
-
-
-def _pointed_code(match: re.Match[str], earlier: Sequence[re.Match[str]]) -> str:
-    if match["pointer"]:
-        return match["code"].strip()
-    return earlier[-1]["code"].strip() if earlier and not match["number"] else ""
+def _pointed_code(run: Sequence[Line]) -> str | None:
+    """The row that is marked with `>`, or that has carets beneath it."""
+    above = None
+    for row in filter(None, map(_read_code, run)):
+        if row["number"] and row["pointer"]:
+            return row["code"].strip()
+        if above and not row["number"] and row["code"].strip():
+            return above["code"].strip()
+        above = row
+    return None

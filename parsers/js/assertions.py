@@ -10,7 +10,8 @@ from .dom_dumps import with_short_dumps
 
 _ADVICE = re.compile(r"\s*(?:Add a timeout value to this test|If this is a long-running test|Snapshot name: `|-{4}$)")
 _ASIDE = re.compile(
-    r" // (?:Object\.is|deep) equality$|^AssertionError(?: \[ERR_ASSERTION\])?: (?=[Ee]xpected )"
+    r"(?<=\)) // indexOf$| // (?:Object\.is|deep) equality$"
+    r"|^AssertionError(?: \[ERR_ASSERTION\])?: (?=[Ee]xpected )"
     r"|(?<=\.) For async tests and hooks, ensure .* resolves\.|(?<=\.) This could be because the text is broken up .*"
 )
 _MATCHER = re.compile(r"(?:Error: |error: )?expect\((?:received|jest\.fn\(\))\)(?P<call>[.\w]+\()[\w., ]*\)$")

@@ -16,6 +16,7 @@ SIGNATURE = re.compile(r"ℹ (?:tests|duration_ms) \d|✖ failing tests:$| *[✔
 _ENTRY = re.compile(
     r" *(?P<mark>[✔✖▶﹣⚠]) (?P<name>.*) \([\d.]+ms\)(?P<directive> # .*)?$| *▶ (?P<suite>.+)"
     r"|test at (?P<path>.+):(?P<line>\d+):\d+$|(?P<recap>✖ failing tests:)$|(?P<summary>ℹ tests \d)"
+    r"| *✖ (?P<cancelled>.+)"
 )
 _FILE = re.compile(r"\S+\.[cm]?[jt]sx?$")
 
@@ -35,7 +36,11 @@ def _read(entries: Sequence[Section]) -> Iterator[Finding]:
     unexplained: dict[str, deque[tuple[str, Section]]] = defaultdict(deque)
     place: list[Frame] = []
     for entry in entries:
-        name, mark = entry.match["name"], entry.match["mark"]
+        name = entry.match["name"] or entry.match["cancelled"]
+        mark = "✖" if entry.match["cancelled"] else entry.match["mark"]
+        # A cancelled test has no duration, so only its position tells it from another tool's line.
+        if entry.match["cancelled"] and not place and not (suites and entry.head.indent):
+            continue
         if entry.match["summary"]:
             suites = []
             continue
@@ -46,6 +51,10 @@ def _read(entries: Sequence[Section]) -> Iterator[Finding]:
             suites.append(entry)
         if entry.match["path"]:
             place = [Frame(entry.match["path"].removeprefix("file://"), int(entry.match["line"]))]
+        elif mark in ("✖", "⚠") and entry.match["directive"]:
+            # A test marked as to do is expected to fail.
+            yield Noise(_report(entry))
+            place = []
         elif mark == "✖" and place:
             full_name, earlier = unexplained[name].popleft() if unexplained[name] else (name, None)
             yield _failure(entry, full_name, place)
@@ -56,9 +65,6 @@ def _read(entries: Sequence[Section]) -> Iterator[Finding]:
             place = []
         elif mark == "✖" and not (closes_suite and not _report(entry)):
             unexplained[name].append((" › ".join([*(each.match["suite"] for each in suites), name]), entry))
-            continue
-        elif mark == "⚠":
-            place = []
             continue
         yield Noise([entry.head])
     for waiting in unexplained.values():
@@ -72,6 +78,6 @@ def _report(entry: Section) -> list[Line]:
 
 def _failure(entry: Section, name: str, place: Sequence[Frame]) -> Failure:
     body = _report(entry)
-    failure = read_error([entry.head, *body], name, body, label="TODO" if entry.match["directive"] else "FAIL")
+    failure = read_error([entry.head, *body], name, body)
     reaches_test = place and any(frame.path.endswith(place[0].path) for frame in failure.frames)
     return failure if reaches_test else replace(failure, frames=[*failure.frames, *place])

@@ -30,7 +30,10 @@ SIGNATURE = re.compile(r" (?:RUN|DEV) +v\d+\.\d+\.\d+| Test Files  .*\(\d+\)$|�
 
 _START = re.compile(r" (?:RUN|DEV) +v\d")
 _END = re.compile(r"   Duration  \d")
-_REPORT = re.compile(r" FAIL  +(?P<name>.+?)(?P<suite> \[ .+ \])?$|⎯+ (?P<kind>(?!Unhandled Errors)Un\w+ \w+) ⎯")
+_REPORT = re.compile(
+    r" FAIL  +(?P<name>.+?)(?: \((?:initial run|\d+\w\w retry)[^()]*\))?(?P<suite> \[ .+ \])?$"
+    r"|⎯+ (?P<kind>(?!Unhandled Errors)Un\w+ \w+) ⎯"
+)
 _REPORT_END = re.compile(r"⎯{3}| Test Files  |  Snapshots  ")
 _FRAME = re.compile(r" +❯ (?:(?P<function>.+) )?(?P<path>\S+?):(?P<line>\d+):\d+$")
 _ORIGIN = re.compile(r'This error originated in (?P<file>".+?") |The (?:last|latest) test .*? (?P<test>".+")\. ')
@@ -43,7 +46,7 @@ _CONSOLE = re.compile(r"[·x*-]*(?P<stream>stdout|stderr) \| (?P<name>.+)")
 _PROJECT = re.compile(r"^(?:\|[^|]+\| |\S+  )")
 _FAILED = re.compile(r" +[×❯] (?P<name>.+?)(?: +\d+ms)?(?: \(retry x\d+\))?$")
 _PROGRESS = re.compile(
-    r" +[✓↓□] | +❯ .*\(\d+(?: tests?[^()]*)?\)(?: +\d+ms)?$|[·x*-]*·[·x*-]*$| +Coverage enabled with"
+    r" +[✓↓□·] | +❯ .*\(\d+(?: tests?[^()]*)?\)(?: +\d+ms)?$|[·x*-]*·[·x*-]*$| +Coverage enabled with"
     r"| (?:RUN|DEV) +v\d"
 )
 _FRAMING = re.compile(

@@ -39,7 +39,7 @@ def test_assertions_that_only_read_alike_stay_apart():
 
 def test_name_keeps_its_file_unless_a_place_gives_it():
     assert rendered(failure("a.js › adds", ["boom"], Frame("a.js", 2))) == ["FAIL adds  a.js:2\n  boom"]
-    assert rendered(failure("a.js › adds", ["boom"], HELPER)) == ["FAIL a.js › adds  src/db.py:9\n  boom"]
+    assert rendered(failure("b.py › adds", ["boom"], HELPER)) == ["FAIL b.py › adds  src/db.py:9\n  boom"]
 
 
 def test_long_diff_keeps_its_changes_and_marks_the_cut():

@@ -96,7 +96,7 @@ def _name(failure: Failure, stack: Sequence[str], room: Room) -> str:
     """Without its leading file, where a place names that file anyway."""
     name = room.relative(failure.name)
     file = _FILE_PREFIX.match(name)
-    return name[file.end() :] if file and any(f"{file['path']}:" in place for place in stack) else name
+    return name[file.end() :] if file and any(f"/{file['path']}:" in f"/{place}" for place in stack) else name
 
 
 def _shared_prefix(names: Sequence[str]) -> str:
