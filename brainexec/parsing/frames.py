@@ -13,7 +13,8 @@ class Frame:
 
 _FRAME_FORMATS = (
     r'\s*File "(?P<path>[^"]+)", line (?P<line>\d+)(?:,? in (?P<function>.+))?$',  # Python
-    r"\s*at (?:\S+/)?(?P<function>[\w$.<>]+)\((?P<path>[\w$ .-]+)(?::(?P<line>\d+))?\)(?: ~?\[.*\])?$",  # JVM
+    r"\s*at (?:[\w.@-]*/){0,2}(?P<function>[\w$]+\.[^(]+)(?<! )"  # JVM, where Kotlin's names may hold spaces
+    r"\((?P<path>[\w$ .<>-]+)(?::(?P<line>\d+))?\)(?: ~?\[.*\])?$",
     r"\s*at (?P<function>.+?) in (?P<path>.+):line (?P<line>\d+)$",  # .NET
     r"\s*at (?:async )?(?P<function>[^(]+?) \((?P<path>.+?):(?P<line>\d+):\d+\)(?: \{)?$",  # V8
     r"\s*at (?:async )?(?P<function>[^(]+?) \((?P<path><anonymous>|native|index \d+|node:\S+)\)(?: \{)?$",
@@ -26,8 +27,11 @@ _LIBRARY_PATH = re.compile(
     r"(?:^|[/\\])(?:node_modules|site-packages|dist-packages|\.cargo[/\\]registry|\.rustup|gems|vendor|pkg/mod)[/\\]"
     r"|[/\\][Ll]ib[/\\](?:python3[\d.]*|ruby|go[\d.-]*)[/\\]|[/\\]go/src/(?:runtime|testing|reflect|net|sync)/"
     r"|^(?:node:|bun:|internal/|<|/rustc/|/usr/(?:lib|share|include|local/go)/|native$|index \d|_testmain\.go)"
-    r"|^(?:Native Method|Unknown Source)$"
+    r"|^(?:Native Method|Unknown Source)$|(?:^|/src/)(?:runtime|testing)/\w+\.(?:go|s)$"
+    r"|(?:env|/usr|/local|/x64)/bin/[\w.-]+$|/library/(?:std|core|alloc|test)/src/|^\.\./(?:sysdeps|csu|nptl)/"
 )
+_TEST_FILE = re.compile(r"[/\\]tests?[/\\](?:\w+[/\\])*test_\w+\.py$")
+_GO_STANDARD_PACKAGE = re.compile(r"[a-z][a-z\d/]*(?=\.)")
 _LIBRARY_FUNCTION = re.compile(
     r"(?:java|javax|jakarta|jdk|sun|com\.sun|kotlin|kotlinx|scala|junit|worker\.org|reactor|io\.netty|com\.fasterxml"
     r"|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|apache|gradle|springframework|hibernate|eclipse)"
@@ -47,4 +51,11 @@ def read_frame(text: str) -> Frame | None:
 
 
 def is_library(frame: Frame) -> bool:
-    return bool(_LIBRARY_PATH.search(frame.path) or _LIBRARY_FUNCTION.match(frame.function))
+    """A test is the user's own, even in an installed copy of the project."""
+    if _LIBRARY_PATH.search(frame.path):
+        return not _TEST_FILE.search(frame.path)
+    if frame.path.endswith(".go"):
+        package = _GO_STANDARD_PACKAGE.match(frame.function)
+        return bool(package and frame.path.rpartition("/")[0].endswith(f"/go/src/{package[0]}"))
+    is_test = frame.path.endswith(("Test.java", "Tests.java", "IT.java", "Test.kt"))
+    return bool(_LIBRARY_FUNCTION.match(frame.function)) and not is_test

@@ -1,39 +1,78 @@
 """Stack frames and traces, reduced to the user's own code."""
 
+import re
 from collections.abc import Sequence
 
-from brainexec.parsing import Frame, Thrown, Trace, is_library
+from brainexec.parsing import Frame, Level, Thrown, Trace, is_library, level_of
 from brainexec.pipeline.blocks import Room
 
 _MOST_FRAMES = 4
-_MOST_CAUSES = 4
+_MOST_CAUSES = 6
 _MOST_MESSAGE_LINES = 12
 _LONGEST_LINE = 500
+_LONGEST_SOURCE = 160
+_INSTALLED_PACKAGE = re.compile(r".*[/\\](?:site|dist)-packages[/\\](?=(?P<package>[^/\\]+[/\\]))")
+_FUNCTION_NAME = re.compile(r"(?:^|\.)(?P<name>(?!func\d)[A-Za-z_]\w*)$")
+_NOT_A_CAUSE = ("Suppressed: ", "Also running:")
 
 
 def places(frames: Sequence[Frame], room: Room, *, functions: bool = False) -> list[str]:
     """Innermost first. A stack that is all library code keeps its innermost place."""
-    own = [frame for frame in frames if not is_library(frame)] or [frame for frame in frames if frame.line][:1]
-    distinct = list({(frame.path, frame.line): frame for frame in own}.values())
-    names = [room.relative(frame.path) + (f":{frame.line}" if frame.line else "") for frame in distinct]
-    if functions and names and distinct[0].function and "<" not in distinct[0].function:
-        names[0] += f" in {distinct[0].function.rpartition('.')[2]}"
+    distinct: dict[tuple[str, int | None], Frame] = {}
+    for frame in _own(frames):
+        distinct.setdefault((frame.path, frame.line), frame)
+    names = [_path(path, room) + (f":{line}" if line else "") for path, line in distinct]
+    for index, frame in enumerate(distinct.values() if functions else ()):
+        function = _FUNCTION_NAME.search(frame.function)
+        if function and (index == 0 or function["name"].startswith("test")):
+            names[index] += f" in {function['name']}"
     return names if len(names) <= _MOST_FRAMES else [*names[: _MOST_FRAMES - 1], "…", names[-1]]
 
 
+def _own(frames: Sequence[Frame]) -> list[Frame]:
+    """An installed package whose tests are running is the user's project."""
+    installed = (_INSTALLED_PACKAGE.match(frame.path) for frame in frames if not is_library(frame))
+    projects = tuple({match[0] + match["package"] for match in installed if match})
+    own = [frame for frame in frames if not is_library(frame) or frame.path.startswith(projects)]
+    placed = [frame for frame in frames if frame.line and not frame.path.startswith(("node:", "<"))]
+    return own or placed[:1]
+
+
+def _path(path: str, room: Room) -> str:
+    relative = room.relative(path)
+    installed = _INSTALLED_PACKAGE.match(relative)
+    return f"…/{relative[installed.end() :]}" if installed and relative == path else relative
+
+
 def trace_text(trace: Trace, room: Room) -> str:
-    chain = list(trace.chain)
-    if len(chain) > _MOST_CAUSES:
-        chain[2:-2] = [Thrown([f"{len(chain) - 4} more"])]
-    parts = [_thrown_text(thrown, trace, room) for thrown in chain]
-    return "\n  caused by ".join(dict.fromkeys(parts))
+    rows: list[str] = []
+    shown: set[str] = set()
+    for thrown in trace.chain:
+        stack = places(thrown.frames, room, functions=True)
+        # A cause is often thrown through the same callers as the error that wraps it.
+        stack[1:] = [place for place in stack[1:] if place.partition(" in ")[0] not in shown]
+        if all(map(is_library, thrown.frames)) and shown:
+            stack = []
+        shown.update(place.partition(" in ")[0] for place in stack)
+        rows.append(_thrown_text(thrown, " ← ".join(stack), trace, room))
+    surfaced, *causes = dict.fromkeys(rows or [""])
+    causes = [text if text.startswith(_NOT_A_CAUSE) else f"caused by {text}" for text in causes]
+    if len(causes) > _MOST_CAUSES:
+        causes[2:-3] = [room.mark(trace.lines[0].number, trace.lines[-1].number, f"{len(causes) - 5} more causes")]
+    return "\n  ".join([surfaced, *causes])
 
 
-def _thrown_text(thrown: Thrown, trace: Trace, room: Room) -> str:
-    first, last = trace.lines[0].number, trace.lines[-1].number
-    head, *rest = [room.clip(room.relative(text), first, _LONGEST_LINE) for text in thrown.message] or [""]
-    if len(rest) > _MOST_MESSAGE_LINES:
-        rest[_MOST_MESSAGE_LINES - 4 : -3] = [room.mark(first, last, "the whole message")]
-    where = " ← ".join(places(thrown.frames, room, functions=True))
-    source = [f"> {room.clip(thrown.source, first, 160)}"] if thrown.source else []
+def _thrown_text(thrown: Thrown, where: str, trace: Trace, room: Room) -> str:
+    head, *rest = thrown.message or [""]
+    if len(rest) > _MOST_MESSAGE_LINES + 2:
+        middle = slice(_MOST_MESSAGE_LINES - 4, -3)
+        alarming = [text for text in rest[middle] if level_of(text) >= Level.TROUBLE][:3]
+        rest[middle] = [room.mark(trace.lines[0].number, trace.lines[-1].number, "the whole message"), *alarming]
+    head, *rest = (_clipped(text, _LONGEST_LINE, trace, room) for text in (head, *rest))
+    source = [f"> {_clipped(thrown.source, _LONGEST_SOURCE, trace, room)}"] if thrown.source else []
     return "\n  ".join([f"{head}  {where}".strip(), *rest, *source])
+
+
+def _clipped(text: str, most: int, trace: Trace, room: Room) -> str:
+    holders = (line for line in trace.lines if text[:60] in line.text) if len(text) > most else ()
+    return room.clip(room.relative(text), next(iter(holders), trace.lines[0]).number, most)
