@@ -3,12 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate
 
-from brainexec.parsing import Paths, Rank, grouped, listed, plural
+from brainexec.parsing import Paths, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 
 _SHORT_LIST = 12
+_WORTH_A_FOLDER = 4
+_MOST_BUDGETS = 2
 _MOST_VENDORED = 40
+_EXAMPLES = 3
+_ANY_DEPTH = 64
+_DIGITS = re.compile(r"\d+")
+_RENAME = re.compile(r" [-=]> ")
 _VENDORED = re.compile(
     r"(?P<folder>(?:.*?/)??(?:node_modules|site-packages|\.venv|venv|\.git|__pycache__|\.tox|\.\w+_cache)/)"
     r"(?P<package>(?:@[^/]+/)?[^/]+)"
@@ -17,20 +25,21 @@ _VENDORED = re.compile(
 
 def render_paths(found: Paths, room: Room) -> Iterator[Block]:
     numbers = numbers_of(found.lines)
-    label = f"{found.label}: " if found.label else ""
     if len(found.paths) <= _SHORT_LIST:
-        yield Block(numbers, label + _names(found, found.paths, ""), found.rank, noun="path", count=len(found.paths))
-        return
-    own, vendored = _split_vendored(found.paths, room)
-    folders = grouped(own, _folder)
-    rows = [_folder_row(found, paths) for paths in folders]
-    if sum(map(len, rows)) > room.budget * 0.9:
-        rows = _within(found, own, int(room.budget * 0.8))
-        vendored.append(room.mark(numbers[0], numbers[-1], "every name"))
-    heading = [label.rstrip()] if label else []
-    indent = "  " if label else ""
-    text = "\n".join([*heading, *(indent + row for row in [*rows, *vendored])])
-    yield Block(numbers, text, min(found.rank, Rank.DETAIL), noun="path", count=len(found.paths))
+        in_one_folder = len(found.paths) >= _WORTH_A_FOLDER and len(set(map(_folder, found.paths))) == 1
+        rows = [_folder_row(found, found.paths) if in_one_folder else _names(found, found.paths, "")]
+    else:
+        own, vendored = _split_vendored(found.paths, room)
+        rows = [_folder_row(found, paths) for paths in grouped(own, _folder)]
+        if sum(len(row) + 2 for row in rows) > room.budget * _MOST_BUDGETS:
+            rows = _within(found, own, int(room.budget * 0.8))
+            vendored.append(room.mark(numbers[0], numbers[-1], "every name"))
+        rows += vendored
+    text = "\n".join(rows)
+    if found.label:
+        text = f"{found.label}: {text}" if len(rows) == 1 else "\n  ".join([f"{found.label}:", *rows])
+    # Names cannot be guessed, so a list that is somewhat over the budget gets the room of exact text.
+    yield Block(numbers, text, found.rank, noun="path", count=len(found.paths), exact=len(text) > room.budget * 0.9)
 
 
 def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[str]]:
@@ -52,33 +61,44 @@ def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[s
 
 def _within(found: Paths, paths: Sequence[str], allowance: int) -> list[str]:
     """Small folders in full and large ones as counts, going up the tree until that fits."""
-    rows: list[str] = []
-    for depth in (64, 6, 5, 4, 3, 2, 1):
-        folders = grouped(paths, lambda path: _folder(path, depth))  # noqa: B023
-        for most in (50, 20, 8, 3, 0):
-            rows = [_folder_row(found, each, depth) if len(each) <= most else _counted(each, depth) for each in folders]
-            if sum(len(row) + 1 for row in rows) <= allowance:
+    for depth in (_ANY_DEPTH, 6, 5, 4, 3, 2, 1):
+        folders = grouped(paths, partial(_folder, depth=depth))
+        forms = [(len(each), _folder_row(found, each, depth), _counted(found, each, depth)) for each in folders]
+        for most in (200, 50, 20, 8, _EXAMPLES):
+            rows = [in_full if size <= most else counted for size, in_full, counted in forms]
+            if sum(len(row) + 3 for row in rows) <= allowance:
                 return rows
-    return rows[: allowance // max(map(len, rows))]
+    fitting = sum(size <= allowance for size in accumulate(len(row) + 3 for row in rows))
+    return [*rows[:fitting], f"and {plural(sum(map(len, folders[fitting:])), 'more path')}"]
 
 
-def _counted(paths: Sequence[str], depth: int) -> str:
+def _counted(found: Paths, paths: Sequence[str], depth: int) -> str:
+    """How many there are of each kind, with the first, the last, and those whose names break the pattern."""
+    folder = _folder(paths[0], depth)
     suffixes = Counter(f".{path.rpartition('.')[2]}" for path in paths if "." in path.rpartition("/")[2])
     kinds = ", ".join(f"{suffix} {count}" for suffix, count in suffixes.most_common(3))
-    return f"{_folder(paths[0], depth) or './'} {plural(len(paths), 'entry')}" + (f" ({kinds})" if kinds else "")
+    shapes = grouped(paths, lambda path: _DIGITS.sub("0", path))
+    odd = [alike[0] for alike in shapes if len(alike) == 1]
+    examples = dict.fromkeys([paths[0], *(odd if len(odd) <= min(_SHORT_LIST, len(paths) // 10) else []), paths[-1]])
+    count = plural(len(paths), "entry") + (f" ({kinds})" if kinds else "")
+    return f"{folder or './'} {count}, such as {_names(found, list(examples), folder)}"
 
 
-def _folder_row(found: Paths, paths: Sequence[str], depth: int = 64) -> str:
+def _folder_row(found: Paths, paths: Sequence[str], depth: int = _ANY_DEPTH) -> str:
     folder = _folder(paths[0], depth) if len(paths) > 1 else ""
     return f"{folder}: {_names(found, paths, folder)}" if folder else _names(found, paths, "")
 
 
 def _names(found: Paths, paths: Sequence[str], folder: str) -> str:
-    names = [f"{path.removeprefix(folder)} {found.remarks.get(path, '')}".rstrip(" ") for path in paths]
-    if any(", " in name for name in names):
-        return "; ".join(names)
+    names = [f"{_quoted(path.removeprefix(folder))} {found.remarks.get(path, '')}".rstrip(" ") for path in paths]
     return (", " if any(" " in name for name in names) else " ").join(names)
 
 
-def _folder(path: str, depth: int = 64) -> str:
-    return "".join(f"{part}/" for part in path.rstrip("/").split("/")[:-1][:depth])
+def _quoted(name: str) -> str:
+    return f'"{name}"' if " " in name and '"' not in name and not _RENAME.search(name) else name
+
+
+def _folder(path: str, depth: int = _ANY_DEPTH) -> str:
+    """A rename has two folders, so neither is factored out."""
+    parts = [] if _RENAME.search(path) else path.rstrip("/").split("/")[:-1]
+    return "".join(f"{part}/" for part in parts[:depth])

@@ -1,0 +1,103 @@
+"""grep, rg and git grep: exact hits under their file's name or, when they are too many, counts and the rare ones."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from brainexec.parsing import Excerpt, Finding, Line, Noise, Note, Output, Paths, Rank, grouped, plural
+
+from .find import read_paths
+from .hits import Hit, read_hits, sought_words
+from .names import is_counted_only
+from .remaining import without
+
+_LISTS_FILES = re.compile(r"-[a-zA-Z]*l[a-zA-Z]*$|--files(?:-with(?:out)?-match(?:es)?)?$|--name-only$")
+_LOG = re.compile(r"\.(?:log|out|jsonl|ndjson)(?:\.\d+)?$|(?:^|/)logs?/")
+_PLACE = re.compile(r"(?:\d+[:=-])?")
+_DIGITS = re.compile(r"\d+")
+_CONTENT_BUDGETS = 3.5
+"""Exact text has about this many times the usual budget."""
+_LONGEST_LINE = 500
+_LONGEST_PROSE = 2_000
+_LONGEST_MEAN_WORD = 12
+_WINDOW = 70
+_MOST_WINDOWS = 4
+_FEW_HITS = 5
+
+
+def parse(output: Output) -> Iterator[Finding]:
+    words = sought_words(output.arguments)
+    lists_files = any(map(_LISTS_FILES.match, output.arguments))
+    hits = read_hits(output, [] if lists_files else words)
+    if lists_files:
+        yield from read_paths(without(output, [Noise([hit.line for hit in hits])]))
+    size = sum(min(len(hit.text), _LONGEST_LINE) + 1 for hit in hits)
+    if size > output.budget and any(map(_LOG.search, [hits[0].path, *output.arguments])):
+        return  # Folding a log tells more than its first page does.
+    # Another program's lines may stand between a file's hits, and have to keep their place.
+    stretches = groupby(enumerate(hits), lambda pair: (pair[1].path, pair[1].line.number - pair[0]))
+    files = [[hit for _, hit in stretch] for _, stretch in stretches]
+    shown = []
+    for file in files:
+        if len(files) > 1 and _matches(file) > _FEW_HITS and is_counted_only(file[0].path, output.arguments):
+            yield Note([file[0].line], f"{file[0].path}: {plural(_matches(file), 'hit')}", Rank.CONTEXT)
+            yield Note([hit.line for hit in file], file[0].path, Rank.HIDDEN)
+        else:
+            shown.append(file)
+    excerpts = [_excerpt(file, words) for file in shown]
+    size = sum(len(each.heading) + sum(len(text) + 1 for _, text in each.body) for each in excerpts)
+    if size > output.budget * _CONTENT_BUDGETS and all(file[0].path for file in shown):
+        yield from _survey(shown, words, output.budget)
+    else:
+        yield from excerpts
+
+
+def _matches(file: Sequence[Hit]) -> int:
+    return sum(not hit.is_context for hit in file)
+
+
+def _excerpt(file: Sequence[Hit], words: Sequence[str]) -> Excerpt:
+    path, lines = file[0].path.removeprefix("./"), [hit.line for hit in file]
+    body = [_row(hit, words) for hit in file if hit.text or not (path or hit.start)]
+    if path and len(file) == len(body) == 1 and not file[0].is_context:
+        return Excerpt(lines, f"{path}:{body[0][1]}", [])
+    return Excerpt(lines, path and f"{path}:", body)
+
+
+def _row(hit: Hit, words: Sequence[str]) -> tuple[Line, str]:
+    """A minified line is shown as windows round its matches."""
+    text = hit.text
+    is_prose = len(text) <= _LONGEST_PROSE and text.count(" ") * _LONGEST_MEAN_WORD > len(text)
+    if len(text) <= _LONGEST_LINE or is_prose:
+        return hit.line, text
+    found = [match.span() for match in re.finditer("|".join(map(re.escape, words)), text, re.I)] if words else []
+    place = _PLACE.match(text)
+    shown, reached, windows = (place[0], place.end(), 0) if place else ("", 0, 0)
+    for start, end in found or [(reached, reached + _WINDOW)]:
+        if end > reached and windows < _MOST_WINDOWS:
+            start = max(start - _WINDOW // 2, reached)
+            shown += "…" * (start > reached) + text[start : end + _WINDOW]
+            reached, windows = end + _WINDOW, windows + 1
+    return hit.line, f"{shown}{'…' * (reached < len(text))} [of {len(text)} characters]"
+
+
+def _survey(files: Sequence[Sequence[Hit]], words: Sequence[str], budget: int) -> Iterator[Finding]:
+    hits = [hit for file in files for hit in file if not hit.is_context]
+    lines = [hit.line for file in files for hit in file]
+    counts = Counter(hit.path.removeprefix("./") for hit in hits)
+    label = f"{plural(len(hits), 'hit')} in {plural(len(counts), 'file')}"
+    remarks = {path: f"×{count}" for path, count in counts.most_common()}
+    yield Paths(lines, list(remarks), label, remarks, Rank.CONTEXT)
+    kinds = grouped(hits, lambda hit: _DIGITS.sub("", hit.text).strip(":= \t"))
+    kinds.sort(key=lambda alike: (len(alike), counts[alike[0].path.removeprefix("./")]))
+    rare = [(hit, "") for alike in kinds if len(alike) <= _FEW_HITS for hit in alike]
+    common = [(alike[0], f"×{len(alike)} like ") for alike in reversed(kinds[-_FEW_HITS:]) if len(alike) > _FEW_HITS]
+    body = []
+    for hit, lead in [*common, *rare]:
+        body.append((lines[0], f"{lead}{hit.path.removeprefix('./')}:{_row(hit, words)[1]}"))
+        budget -= len(body[-1][1]) + 1
+        if budget < 0:
+            break
+    yield Excerpt(lines[:1], "the commonest and the rarest hits:", body)
+    yield Note(lines, "every hit", Rank.HIDDEN)

@@ -1,0 +1,147 @@
+"""Unified diffs, as git and diff print them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from os.path import commonprefix
+
+from brainexec.parsing import Excerpt, Finding, Line, Note, Output, Rank
+
+from .hunks import HUNK, Hunk
+from .names import is_counted_only, unquoted
+
+_START = re.compile(r"diff (?:--git (?P<pair>.+)|--(?:cc|combined) (?P<merged>.+)|-.* .+)")
+_HEADER = re.compile(
+    r"(?P<key>index(?= [0-9a-f,]+\.\.)|(?:old|new|new file|deleted file) mode|mode(?= \d)|(?:dis)?similarity index"
+    r"|(?:rename|copy) (?:from|to)|Binary files|---|\+\+\+) (?P<value>[^\t]+)"
+)
+_GIT_PREFIX = re.compile(r'^("?)[abciow12]/')
+_CONTEXT_FLAG = re.compile(r"-U|--unified=|-W$|--function-context")
+_ORDINARY_MODE = "100644"
+
+
+@dataclass(slots=True)
+class _Patch:
+    header: list[Line]
+    fields: dict[str, str] = field(default_factory=dict)
+    hunks: list[Hunk] = field(default_factory=list)
+
+
+def read_patches(output: Output) -> Iterator[Finding]:
+    if any(word.startswith(("--word-diff", "--color-words")) for word in output.arguments):
+        yield from _as_printed(output.lines)
+        return
+    trim = not any(map(_CONTEXT_FLAG.match, output.arguments))
+    for patch in _split(output.lines):
+        inside = [line for hunk in patch.hunks for line in (hunk.head, *hunk.lines)]
+        name, remarks = _name(patch), _remarks(patch)
+        if inside and is_counted_only(name, output.arguments):
+            signs = [hunk.signs(line) for hunk in patch.hunks for line in hunk.lines]
+            remarks.append(f"+{sum('+' in each for each in signs)} -{sum('-' in each for each in signs)}")
+            yield Note(patch.header, _heading(name, remarks), Rank.CONTEXT)
+            yield Note(inside, name, Rank.HIDDEN)
+        elif inside or remarks:
+            body = [row for hunk in patch.hunks for row in hunk.shown(trim=trim)]
+            heading = _heading(name, [*remarks, *_line_end_remarks(patch)]) if name else ""
+            body = body[1:] if _is_whole_file(patch) else body
+            yield Excerpt([*patch.header, *inside], heading, _with_visible_returns(patch, body))
+
+
+def _as_printed(lines: Sequence[Line]) -> Iterator[Excerpt]:
+    """A word diff has no signs to count, so nothing tells where it ends."""
+    start = next((index for index, line in enumerate(lines) if _START.match(line.text)), len(lines))
+    yield Excerpt(lines[start:], "", [(line, line.whole) for line in lines[start:]])
+
+
+def _split(lines: Sequence[Line]) -> list[_Patch]:
+    patches = [_Patch([])]  # For hunks whose header `tail` cut off.
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        patch = patches[-1]
+        if patch.hunks and patch.hunks[-1].take(line):
+            continue
+        in_header = bool(patch.header) and not patch.hunks
+        if match := HUNK.match(line.text):
+            patch.hunks.append(Hunk.opened(line, match))
+        elif match := _START.match(line.text):
+            patches.append(_Patch([line], {key: value for key, value in match.groupdict().items() if value}))
+        elif match := _HEADER.match(line.text):
+            if in_header and match["key"] not in patch.fields:
+                patch.header.append(line)
+                patch.fields[match["key"]] = match["value"]
+            elif match["key"] == "---" and following and following.text.startswith("+++ "):
+                patches.append(_Patch([line], {"---": match["value"]}))
+    return patches
+
+
+def _name(patch: _Patch) -> str:
+    fields = patch.fields
+    for verb in ("rename", "copy"):
+        if f"{verb} from" in fields and f"{verb} to" in fields:
+            return f"{unquoted(fields[f'{verb} from'])} -> {unquoted(fields[f'{verb} to'])}"
+    if "merged" in fields:
+        return unquoted(fields["merged"])
+    names = [fields[key] for key in ("---", "+++") if fields.get(key, "/dev/null") != "/dev/null"]
+    if pair := fields.get("pair"):
+        halves = [pair[: len(pair) // 2], pair[len(pair) // 2 + 1 :]]
+        if halves[0] == halves[1]:  # --no-prefix
+            return unquoted(halves[0])
+        names = [_GIT_PREFIX.sub(r"\1", name) for name in names or halves]
+        if "---" not in fields and names[0] != names[-1]:
+            return pair
+    return _joined([unquoted(name) for name in names]) if names else "".join(line.text for line in patch.header[:1])
+
+
+def _joined(names: Sequence[str]) -> str:
+    old, new = names[0], names[-1]
+    if old == new:
+        return new
+    shared = commonprefix([old.split("/")[:0:-1], new.split("/")[:0:-1]])  # noqa: RUF071 (lists of parts)
+    if not shared:
+        return f"{old} -> {new}"
+    tail = "/" + "/".join(reversed(shared))
+    return f"{{{old.removesuffix(tail)} -> {new.removesuffix(tail)}}}{tail}"
+
+
+def _remarks(patch: _Patch) -> list[str]:
+    fields = patch.fields
+    created = fields.get("new file mode")
+    remarks = {
+        "new": created or fields.get("---") == "/dev/null",
+        "deleted": "deleted file mode" in fields or fields.get("+++") == "/dev/null",
+        "renamed": "rename to" in fields,
+        "copied": "copy to" in fields,
+        f"mode {created}": created and created != _ORDINARY_MODE,
+        f"mode {fields.get('old mode')} -> {fields.get('new mode')}": "new mode" in fields,
+        f"mode {fields.get('mode')}": "mode" in fields,
+        "binary": "Binary files" in fields,
+        "combined diff": "merged" in fields,
+    }
+    return [remark for remark, applies in remarks.items() if applies]
+
+
+def _is_whole_file(patch: _Patch) -> bool:
+    """Such a file needs no line number."""
+    is_counted = len(patch.hunks) == 1 and patch.hunks[0].awaited == [0, 0]
+    return is_counted and "/dev/null" in (patch.fields.get("---"), patch.fields.get("+++"))
+
+
+def _line_end_remarks(patch: _Patch) -> list[str]:
+    lines = [line for hunk in patch.hunks for line in hunk.lines]
+    removed = {line.text[1:]: line.whole[1:] for line in lines if line.text.startswith("-")}
+    added = [line for line in lines if line.text.startswith("+")]
+    differ = any(removed.get(line.text[1:], line.whole[1:]) != line.whole[1:] for line in added)
+    return ["CRLF"] * _is_all_crlf(patch) + ["some lines differ only in trailing space or CR"] * differ
+
+
+def _is_all_crlf(patch: _Patch) -> bool:
+    lines = [line for hunk in patch.hunks for line in hunk.lines]
+    return bool(lines) and all(line.whole.endswith("\r") for line in lines)
+
+
+def _with_visible_returns(patch: _Patch, body: Sequence[tuple[Line, str]]) -> list[tuple[Line, str]]:
+    sign = "" if _is_all_crlf(patch) else "^M"
+    return [(line, text[:-1] + sign if text.endswith("\r") else text) for line, text in body]
+
+
+def _heading(name: str, remarks: Sequence[str]) -> str:
+    return f"=== {name} ({', '.join(remarks)})" if remarks else f"=== {name}"

@@ -1,0 +1,44 @@
+"""What gh prints for both issues and pull requests when its output is not a terminal."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from brainexec.parsing import Excerpt, Finding, Line, Output, Table
+
+from ..files.remaining import runs
+
+_OPENING = re.compile(r"(?:title|author):\t")
+_FIELD = re.compile(r"(?P<name>[a-z][a-z-]*):(?:\t(?P<value>.*))?$")
+_SAYS_NOTHING = {"association: none", "edited: false", "status: none", "auto-merge: disabled"}
+_RULE = "--"
+_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)(?:T[\d:]{8}Z| [\d:]{8} \+0000 UTC)$")
+
+
+def read_view(output: Output) -> Iterator[Finding]:
+    """An item or a comment: its fields on one line, then its text as it was written."""
+    lines = output.lines
+    starts = [
+        index
+        for index, line in enumerate(lines)
+        if _OPENING.match(line.text) and not (index and _FIELD.match(lines[index - 1].text))
+    ]
+    for start, end in pairwise([*starts, len(lines)]):
+        part = lines[start:end]
+        fields = list(takewhile(bool, (_FIELD.match(line.text) for line in part)))
+        said = [f"{field['name']}: {field['value']}" for field in fields if field and field["value"]]
+        heading = "; ".join(each for each in said if each not in _SAYS_NOTHING)
+        yield Excerpt(
+            part, f"=== {heading}", [(line, line.whole.rstrip("\r")) for line in _written(part[len(fields) :])]
+        )
+
+
+def read_list(output: Output, row: re.Pattern[str]) -> Iterator[Finding]:
+    for run in runs(output.lines, row.match):
+        yield Table(run, [], [[_TIME.sub("", cell) for cell in line.text.split("\t")] for line in run])
+
+
+def _written(lines: Sequence[Line]) -> list[Line]:
+    """Without gh's rules round the text, and blank lines at its ends."""
+    said = [index for index, line in enumerate(lines) if line.text not in ("", _RULE)]
+    return list(lines[said[0] : said[-1] + 1]) if said else []
