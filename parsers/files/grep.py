@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from brainexec.parsing import Excerpt, Finding, Line, Noise, Note, Output, Paths, Rank, grouped, plural
+from brainexec.parsing import Excerpt, Finding, Line, Noise, Note, Output, Paths, Rank, grouped, matching, plural
 
 from .find import read_paths
 from .hits import Hit, read_hits, sought_words
@@ -14,6 +14,7 @@ from .remaining import without
 
 _LISTS_FILES = re.compile(r"-[a-zA-Z]*l[a-zA-Z]*$|--files(?:-with(?:out)?-match(?:es)?)?$|--name-only$")
 _LOG = re.compile(r"\.(?:log|out|jsonl|ndjson)(?:\.\d+)?$|(?:^|/)logs?/")
+_BINARY = re.compile(r"grep: (?P<path>.+): binary file matches$|Binary file (?P<old_path>.+) matches$")
 _PLACE = re.compile(r"(?:\d+[:=-])?")
 _DIGITS = re.compile(r"\d+")
 _CONTENT_BUDGETS = 3.5
@@ -32,6 +33,9 @@ def parse(output: Output) -> Iterator[Finding]:
     hits = read_hits(output, [] if lists_files else words)
     if lists_files:
         yield from read_paths(without(output, [Noise([hit.line for hit in hits])]))
+    if binaries := list(matching(output.lines, _BINARY)):
+        paths = [(match["path"] or match["old_path"]).removeprefix("./") for _, match in binaries]
+        yield Paths([line for line, _ in binaries], paths, "binary files that match")
     size = sum(min(len(hit.text), _LONGEST_LINE) + 1 for hit in hits)
     if size > output.budget and any(map(_LOG.search, [hits[0].path, *output.arguments])):
         return  # Folding a log tells more than its first page does.

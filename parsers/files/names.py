@@ -10,7 +10,7 @@ _GENERATED = re.compile(
     r"|\.(?:lock|lockfile|min\.[cm]?js|min\.css|[cm]?js\.map|css\.map|pb\.go|g\.dart|tsbuildinfo|generated\.\w+)$"
     r"|_pb2(?:_grpc)?\.pyi?$"
 )
-_ONE_WORD = re.compile(r"(?=.*\w)[^\s:]+$|\.$")
+_ONE_WORD = re.compile(r'(?=.*\w)[^\s:]+$|\.$|".+"$')
 _WITH_SPACES = re.compile(r"(?!.*(?:: |  |\t))(?:\.?/\S|\S*/.*\.\w{1,5}$|\w(?:\S* ){1,6}\S+\.[A-Za-z]\w{0,4}$)")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from os.path import commonprefix
 
 from brainexec.parsing import Excerpt, Finding, Line, Note, Output, Rank
@@ -15,6 +16,7 @@ _HEADER = re.compile(
     r"(?P<key>index(?= [0-9a-f,]+\.\.)|(?:old|new|new file|deleted file) mode|mode(?= \d)|(?:dis)?similarity index"
     r"|(?:rename|copy) (?:from|to)|Binary files|---|\+\+\+) (?P<value>[^\t]+)"
 )
+_IN_HUNK = re.compile(r"(?!--- )[ +\\-]")
 _GIT_PREFIX = re.compile(r'^("?)[abciow12]/')
 _CONTEXT_FLAG = re.compile(r"-U|--unified=|-W$|--function-context")
 _ORDINARY_MODE = "100644"
@@ -31,6 +33,11 @@ def read_patches(output: Output) -> Iterator[Finding]:
     if any(word.startswith(("--word-diff", "--color-words")) for word in output.arguments):
         yield from _as_printed(output.lines)
         return
+    if output.partial:
+        # `tail` may start in the middle of a hunk.
+        rest = list(takewhile(lambda line: _IN_HUNK.match(line.whole), output.lines))
+        if any(line.text.startswith(("+", "-")) for line in rest):
+            yield Excerpt(rest, "", [(line, line.whole) for line in rest])
     trim = not any(map(_CONTEXT_FLAG.match, output.arguments))
     for patch in _split(output.lines):
         inside = [line for hunk in patch.hunks for line in (hunk.head, *hunk.lines)]

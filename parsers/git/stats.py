@@ -21,6 +21,7 @@ _EVENT = re.compile(
 _ROWS = (_STAT, _NUMSTAT, _NAME_STATUS, _EVENT)
 _EVENT_WORDS = {"create": "new", "delete": "deleted", "rename": "", "copy": "copied", "rewrite": "rewritten"}
 _FEW_FILES = 3
+_MANY_FILES = 12
 
 
 def read_stats(output: Output) -> Iterator[Finding]:
@@ -56,7 +57,9 @@ def _summary(lines: Sequence[Line]) -> Finding:
         files = int(total["files"])
         if files > _FEW_FILES or files != sum(bool(_STAT.match(line.text)) for line in lines):
             label = f"{plural(files, 'file')} changed {_signed(total['added'], total['removed'])}".rstrip()
-    return Paths(lines, list(remarks), label, remarks, Rank.CONTEXT) if remarks else Note(lines, label, Rank.CONTEXT)
+    # In a log, one sweeping commit must not take the room of the other commits' subjects.
+    rank = Rank.DETAIL if len(remarks) > _MANY_FILES else Rank.CONTEXT
+    return Paths(lines, list(remarks), label, remarks, rank) if remarks else Note(lines, label, Rank.CONTEXT)
 
 
 def _remark(row: re.Match[str]) -> str:

@@ -160,3 +160,23 @@ def test_ps_counts_only_idle_kernel_threads():
     text = reply("ps ax", "\n".join(["USER PID %CPU VSZ STAT COMMAND", *rows, "dev 40 1.0 900 S node app.js"]))
     assert "[kworker/9]" in text
     assert "27 idle kernel threads" in text
+
+
+def test_diff_that_tail_cut_stays_exact():
+    rows = "\n".join(f"+    assert total({n}) == {n}" for n in range(400))
+    assert reply("git diff | tail -400", rows) == rows
+
+
+def test_text_is_never_shown_without_its_files_name():
+    output = "".join(patch(f"-old {n}", f"+new {n}", " end", name=f"src/module_{n}.py") for n in range(2500))
+    text = reply("git diff", output)
+    shown = re.findall(r"\+new (\d+)", text)
+    assert shown
+    assert all(f"module_{n}.py\n@@ 1\n-old {n}\n" in text for n in shown)
+
+
+def test_long_listing_drops_details_before_names():
+    rows = [f"-rw-r--r-- 1 dev dev {n}4096 Mar {n % 28 + 1} 2025 f{n}.txt" for n in range(900)]
+    text = reply("ls -l", "\n".join(rows))
+    assert all(f"f{n}.txt" in text for n in range(900))
+    assert "with details]" in text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import ceil
 
 from brainexec.parsing import Excerpt, Line, Rank
 from brainexec.pipeline.blocks import Block, Room, numbers_of
@@ -11,25 +12,27 @@ _LONGEST_LINE = 4_000
 
 
 def render_excerpt(excerpt: Excerpt, room: Room) -> Iterator[Block]:
+    """The heading is part of the first piece, so that no text is shown under another file's name."""
     claimed = numbers_of(excerpt.lines)
-    if excerpt.heading:
-        heading = room.clip(excerpt.heading, claimed[0], _LONGEST_LINE)
-        yield Block(claimed[:1], heading, Rank.CONTEXT, noun="file", exact=True)
+    heading = room.clip(excerpt.heading, claimed[0], _LONGEST_LINE)
+    if heading and not excerpt.body:
+        yield Block(claimed, heading, Rank.DETAIL, brief=heading, noun="file", exact=True)
     for order, piece in enumerate(_pieces(excerpt, claimed)):
         text = "\n".join(room.clip(text, line.number, _LONGEST_LINE) for line, text in piece)
-        yield Block(numbers_of(line for line, _ in piece), text, Rank.DETAIL, order, exact=True)
+        numbers = numbers_of(line for line, _ in piece)
+        if heading and not order:
+            numbers = sorted({claimed[0], *numbers})
+            yield Block(numbers, f"{heading}\n{text}", Rank.DETAIL, brief=heading, noun="file", exact=True)
+        else:
+            yield Block(numbers, text, Rank.DETAIL, order, exact=True)
 
 
 def _pieces(excerpt: Excerpt, claimed: Sequence[int]) -> Iterator[list[tuple[Line, str]]]:
     """A piece also ends where a line that is not the excerpt's came between, so that the line keeps its place."""
     others_before = {number: number - index for index, number in enumerate(claimed)}
     for _, stretch in groupby(excerpt.body, lambda row: others_before.get(row[0].number)):
-        piece: list[tuple[Line, str]] = []
-        size = 0
-        for line, text in stretch:
-            if size >= _PIECE:
-                yield piece
-                piece, size = [], 0
-            piece.append((line, text))
-            size += len(text) + 1
-        yield piece
+        rows = list(stretch)
+        size = sum(len(text) + 1 for _, text in rows)
+        # Of equal size, since a short last piece would fit where those before it did not.
+        length = ceil(len(rows) / ceil(size / _PIECE))
+        yield from (rows[start : start + length] for start in range(0, len(rows), length))

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from os.path import commonprefix
 
 from brainexec.parsing import Paths, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room, numbers_of
@@ -15,8 +17,10 @@ _MOST_BUDGETS = 2
 _MOST_VENDORED = 40
 _EXAMPLES = 3
 _ANY_DEPTH = 64
+_ROOM_FOR_A_NAME = 120
 _DIGITS = re.compile(r"\d+")
 _RENAME = re.compile(r" [-=]> ")
+_CACHE = re.compile(r"(?:__pycache__|_cache)/$")
 _VENDORED = re.compile(
     r"(?P<folder>(?:.*?/)??(?:node_modules|site-packages|\.venv|venv|\.git|__pycache__|\.tox|\.\w+_cache)/)"
     r"(?P<package>(?:@[^/]+/)?[^/]+)"
@@ -30,16 +34,24 @@ def render_paths(found: Paths, room: Room) -> Iterator[Block]:
         rows = [_folder_row(found, found.paths) if in_one_folder else _names(found, found.paths, "")]
     else:
         own, vendored = _split_vendored(found.paths, room)
-        rows = [_folder_row(found, paths) for paths in grouped(own, _folder)]
-        if sum(len(row) + 2 for row in rows) > room.budget * _MOST_BUDGETS:
-            rows = _within(found, own, int(room.budget * 0.8))
-            vendored.append(room.mark(numbers[0], numbers[-1], "every name"))
+        rows, left_out = _long_list(found, own, room.budget)
+        if left_out:
+            vendored.append(room.mark(numbers[0], numbers[-1], left_out))
         rows += vendored
     text = "\n".join(rows)
     if found.label:
         text = f"{found.label}: {text}" if len(rows) == 1 else "\n  ".join([f"{found.label}:", *rows])
     # Names cannot be guessed, so a list that is somewhat over the budget gets the room of exact text.
     yield Block(numbers, text, found.rank, noun="path", count=len(found.paths), exact=len(text) > room.budget * 0.9)
+
+
+def _long_list(found: Paths, paths: Sequence[str], budget: int) -> tuple[list[str], str]:
+    """The rows, and what they leave out: first the remarks, then names."""
+    for listing, left_out in ((found, ""), (replace(found, remarks={}), "with details")):
+        rows = [_folder_row(listing, each) for each in grouped(paths, _folder)]
+        if sum(len(row) + 3 for row in rows) <= budget * _MOST_BUDGETS:
+            return rows, left_out
+    return _within(found, paths, int(budget * 0.8)), "every name"
 
 
 def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[str]]:
@@ -53,7 +65,8 @@ def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[s
     for inside in grouped(vendored, lambda match: match["folder"]):
         packages = Counter(match["package"] for match in inside).most_common()
         counts = listed([f"{name} {count}" if count > 1 else name for name, count in packages], 8)
-        rows.append(f"{inside[0]['folder']} {len(inside)} counted only: {counts}")
+        is_cache = _CACHE.search(inside[0]["folder"])
+        rows.append(f"{inside[0]['folder']} {len(inside)} counted only" + ("" if is_cache else f": {counts}"))
     if len(rows) > _SHORT_LIST:
         rows[_SHORT_LIST:] = [f"and {len(rows) - _SHORT_LIST} more such folders"]
     return (own, rows) if own else (list(paths), [])
@@ -61,9 +74,11 @@ def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[s
 
 def _within(found: Paths, paths: Sequence[str], allowance: int) -> list[str]:
     """Small folders in full and large ones as counts, going up the tree until that fits."""
-    for depth in (_ANY_DEPTH, 6, 5, 4, 3, 2, 1):
+    shared_depth = commonprefix(list(filter(None, map(_folder, paths[1:])))).count("/")  # noqa: RUF071 (by letter)
+    for depth in (_ANY_DEPTH, *range(shared_depth + 5, shared_depth, -1)):
         folders = grouped(paths, partial(_folder, depth=depth))
-        forms = [(len(each), _folder_row(found, each, depth), _counted(found, each, depth)) for each in folders]
+        shown = max(1, allowance // len(folders) // _ROOM_FOR_A_NAME)
+        forms = [(len(each), _folder_row(found, each, depth), _counted(found, each, depth, shown)) for each in folders]
         for most in (200, 50, 20, 8, _EXAMPLES):
             rows = [in_full if size <= most else counted for size, in_full, counted in forms]
             if sum(len(row) + 3 for row in rows) <= allowance:
@@ -72,14 +87,16 @@ def _within(found: Paths, paths: Sequence[str], allowance: int) -> list[str]:
     return [*rows[:fitting], f"and {plural(sum(map(len, folders[fitting:])), 'more path')}"]
 
 
-def _counted(found: Paths, paths: Sequence[str], depth: int) -> str:
-    """How many there are of each kind, with the first, the last, and those whose names break the pattern."""
+def _counted(found: Paths, paths: Sequence[str], depth: int, shown: int) -> str:
+    """How many there are of each kind, with the first ones, the last, and those whose names break the pattern."""
     folder = _folder(paths[0], depth)
     suffixes = Counter(f".{path.rpartition('.')[2]}" for path in paths if "." in path.rpartition("/")[2])
     kinds = ", ".join(f"{suffix} {count}" for suffix, count in suffixes.most_common(3))
     shapes = grouped(paths, lambda path: _DIGITS.sub("0", path))
     odd = [alike[0] for alike in shapes if len(alike) == 1]
-    examples = dict.fromkeys([paths[0], *(odd if len(odd) <= min(_SHORT_LIST, len(paths) // 10) else []), paths[-1]])
+    odd = odd if len(odd) <= min(_SHORT_LIST, len(paths) // 10) else []
+    firsts = [alike[0] for alike in shapes[:shown]]
+    examples = dict.fromkeys([*firsts, *odd, paths[-1]])
     count = plural(len(paths), "entry") + (f" ({kinds})" if kinds else "")
     return f"{folder or './'} {count}, such as {_names(found, list(examples), folder)}"
 
