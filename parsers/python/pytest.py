@@ -21,13 +21,13 @@ from brainexec.parsing import (
     sections,
 )
 
+from ..traces.python import read_chain
 from .pytest_crashes import read_crashes
 from .pytest_failures import HEADING, read_failures
 from .pytest_layout import CLOSING, STOPPED, Run, read_runs
 from .pytest_progress import NODE, PERCENT, Progress, list_collected, read_progress
 from .pytest_reports import read_report
 from .pytest_warnings import DOCS, read_printed_warnings, read_warnings_summary
-from .tracebacks import read_chain
 
 SIGNATURE = re.compile(
     rf"=+ (?:test session starts|short test summary info) =+$|{CLOSING.pattern}|[.sxXFE]+ +{PERCENT}$"

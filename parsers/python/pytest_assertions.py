@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _ADVICE = re.compile(
     r"\s*(?:Use -v+ to get (?:more|the full) diff|Omitting \d+ identical items|Full diff:$|\^+$"
-    r"|\(Background on this error at: |use 'pytest --fixtures)"
+    r"|\(Background on this error at: |use 'pytest --fixtures|comparison failed$)"
 )
 _WHERE = re.compile(r" *\+(?P<depth> +)(?:where|and) +(?P<value>.+?) = (?P<expression>.+)")
 _CALLABLE = re.compile(r"<(?:function|bound method|built-in|class) ")

@@ -21,7 +21,4 @@ def read_crashes(lines: Sequence[Line]) -> Iterator[Failure]:
         frames = list(takewhile(lambda frame: not _RUNNER.search(frame.path), stack))
         if frames and len(frames) < len(stack):
             message = dump.match["error"] if _PASSES_ONLY.match(dump.match["before"]) else dump.head.text
-            # An installed test suite counts as library code, whose frames are not shown.
-            test = frames[-1]
-            place = [f"in {test.path}, line {test.line}"] if "site-packages" in test.path else []
-            yield Failure(dump.lines, test.function, [message, *place], frames, label="CRASH in")
+            yield Failure(dump.lines, frames[-1].function, [message], frames, label="CRASH in")

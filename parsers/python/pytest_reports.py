@@ -8,18 +8,19 @@ from textwrap import dedent
 
 from brainexec.parsing import Failure, Frame, Line, Thrown, is_library, matching, quiet, read_frame, texts
 
-from .chains import chain_failure
+from ..traces.python import read_chain
+from .chains import chain_failure, read_whole_chain
 from .pytest_assertions import tidy_message
 from .pytest_layout import CAPTURED
-from .tracebacks import CHAINED, read_chain
 
 MARKED = re.compile(r"E(?:   |$)")
 LOCATION = re.compile(
     r"(?P<path><[^>]+>|(?:[A-Za-z]:)?[^\s:>][^:]*\.\w+):(?P<line>\d+)(?:: in (?P<function>\S+)|: (?P<kind>[\w.]+)|:)?$"
 )
+_CHAINED = re.compile(r"The above exception was the direct cause|During handling of the above exception")
 _FILLER = re.compile(
     r"(?:_ )+_?$|\[gw\d+\] \w+ -- Python |ImportError while importing test module |Hint: make sure your test modules"
-    r"|Traceback:$|file .+, line \d+$|\s*[~^]+$|\s*\?\?\?$"
+    r"|Traceback:$|file .+, line \d+$|\s*[~^]+$|\s*\?\?\?$|!!! Recursion detected"
 )
 _VARIABLE = re.compile(r"(?P<name>[\w.@]+) += (?P<value>.*)")
 _SHORT_STYLE_LOCAL = re.compile(r" {8}(?=[\w.@ ]{10} = |\w{10,} = )(?P<name>[\w.@]+) += (?P<value>.*)")
@@ -52,10 +53,8 @@ def read_report(lines: Sequence[Line], name: str, label: str) -> Failure:
     elif any(_DOCTEST_SOURCE.match(line.text) for line in body[:2]):
         chain, claimed = [_read_doctests(body)], list(body)
     elif any(matching(body, _NATIVE)):
-        chain, others = read_chain(body)
-        left = {line.number for line in others}
-        claimed = [line for line in body if line.number not in left]
-        chain[:1] = [replace(each, message=tidy_message(each.message, each.source)) for each in chain[:1]]
+        chain, claimed = read_whole_chain(body), list(body)
+        chain[0] = replace(chain[0], message=tidy_message(chain[0].message, chain[0].source))
     else:
         chain, claimed = [Thrown(texts(body))], list(body)
     return chain_failure([*filler, *claimed, *captured], name, chain, label=label, output=output)
@@ -65,7 +64,7 @@ def _read_styled(body: Sequence[Line]) -> tuple[list[Thrown], list[Line]]:
     claimed: list[Line] = []
     tracebacks: list[list[Line]] = [[]]
     for line in body:
-        if CHAINED.match(line.text):
+        if _CHAINED.match(line.text):
             claimed.append(line)
             tracebacks.append([])
         else:
@@ -153,7 +152,7 @@ def _read_doctest(body: Sequence[Line]) -> Thrown:
         else:
             told.append(line)
     chain, others = read_chain(told)
-    raised = [text for thrown in chain[:1] for text in thrown.message]
+    raised = [text for thrown in chain for text in thrown.message]
     message = [text for text in texts(others) if not (raised and text.startswith("UNEXPECTED EXCEPTION"))]
     inner = [frame for thrown in chain[:1] for frame in thrown.frames]
     return Thrown([*message, *raised] if raised or not kind else [kind, *message], [*inner, *frames], source)

@@ -11,15 +11,13 @@ from brainexec.parsing import (
     Noise,
     Output,
     Section,
-    Thrown,
     count_totals,
     matching,
     quiet,
     sections,
 )
 
-from .chains import chain_failure
-from .tracebacks import read_chain
+from .chains import chain_failure, read_whole_chain
 
 _TEST = r"(?P<method>[\w.]+) \((?P<owner>[\w.]+)\)(?P<subtest> [(\[].*[)\]])?"
 _RAN = re.compile(r"Ran (?P<count>\d+) tests? in \d+\.\d+s$")
@@ -91,10 +89,8 @@ def _failure(report: Section) -> Failure:
     ruled = next((index for index, line in enumerate(report.body[:3]) if _RULE.match(line.text)), 0)
     body = [line for line in report.body[ruled:] if not _RULE.match(line.text)]
     split = next((index for index, line in enumerate(body) if _CAPTURED.match(line.text)), len(body))
-    chain, others = read_chain(body[:split])
-    surfaced, *causes = chain or [Thrown(())]
-    message = [text for text in (*surfaced.message, *(line.text for line in others)) if text.strip()]
-    surfaced = replace(surfaced, message=[text for text in message if not _REPEATED.match(text)])
+    surfaced, *causes = read_whole_chain(body[:split])
+    surfaced = replace(surfaced, message=[text for text in surfaced.message if not _REPEATED.match(text)])
     return chain_failure(
         [report.head, *quiet(report.body[:ruled]), *body],
         _name(report.match),

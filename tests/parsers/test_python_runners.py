@@ -147,3 +147,17 @@ def test_rails_failure_is_placed_by_its_rerun_line():
     output = f"# Running:\n\n..E\n\n{report}\n..\n\n5 runs, 4 assertions, 0 failures, 1 errors, 0 skips\n"
     (failure,) = found(digest("bin/rails test", output, 1), Failure)
     assert (failure.name, failure.message, failure.frames[0].line) == ("RoomTest#test_cost", ["KeyError: no rate"], 4)
+
+
+def test_every_member_of_an_exception_group_is_kept():
+    members = [f"    +---------------- {number} ----------------\n    | ValueError: {number}" for number in (1, 2, 3)]
+    output = failing_run(
+        "  + Exception Group Traceback (most recent call last):",
+        '  |   File "/home/dev/app/test_a.py", line 4, in test_a',
+        "  |     check_all()",
+        "  | ExceptionGroup: checks (3 sub-exceptions)",
+        *members,
+    )
+    text = reply("pytest", output, 1)
+    assert "test_a.py:4" in text
+    assert all(f"ValueError: {number}" in text for number in (1, 2, 3))
