@@ -23,6 +23,7 @@ class StreamDecoder:
         self._locale_encoding = locale_encoding
         self._head = b""
         self._held = b""
+        self._line_began_as_utf8 = False
         self._whole_stream: codecs.IncrementalDecoder | None = None
 
     def feed(self, data: bytes) -> bytes:
@@ -69,14 +70,16 @@ class StreamDecoder:
         data, self._held = self._held + data, b""
         if self._whole_stream:
             return self._whole_stream.decode(data, final).encode()
-        if data.isascii():
-            return data
         try:
             _, length = codecs.utf_8_decode(data, "strict", final)
         except UnicodeDecodeError:
             return self._decode_lines(data, final)
-        self._held = data[length:]
-        return data[:length]
+        released, self._held = data[:length], data[length:]
+        line_start = max(released.rfind(b"\n"), released.rfind(b"\r")) + 1
+        if line_start:
+            self._line_began_as_utf8 = False
+        self._line_began_as_utf8 |= not released[line_start:].isascii()
+        return released
 
     def _decode_lines(self, data: bytes, final: bool) -> bytes:
         lines = data.splitlines(keepends=True)
@@ -85,6 +88,9 @@ class StreamDecoder:
             length = _releasable_length(last)
             lines.append(last[:length])
             self._held = last[length:]
+        if self._line_began_as_utf8:
+            self._line_began_as_utf8 = len(lines) == 1 and not lines[0].endswith((b"\n", b"\r"))
+            lines[0] = lines[0].decode(errors="replace").encode()
         return b"".join([line if line.isascii() else self._decode_line(line) for line in lines])
 
     def _decode_line(self, line: bytes) -> bytes:

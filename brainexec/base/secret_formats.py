@@ -42,9 +42,9 @@ _FORMATS = (
 _PLACEHOLDER = b"x" * 12
 
 _KEY_BEGIN = rb"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_PART = rb"(?P<end>-----END)|(?P<newline>\n)|\\+[nr]|(?P<base64>[A-Za-z\d+/]+=*)"
+_KEY_PART = rb"(?P<end>-----END)|(?P<newline>\n)|\\[nr]|(?P<base64>[A-Za-z\d+/]+=*)"
 _AFTER_FULL_ROW = rb"[\s\\\"'`]|-----|\Z"
-_AFTER_LAST_ROW = rb"(?:\\+[nr]|[ \r\"'`,+\\]){0,12}(?:\n|-----END|\Z)"
+_AFTER_LAST_ROW = rb"(?:\\[nr]|[ \r\"'`,+\\]){0,12}(?:\n|-----END|\Z)"
 _WORD_OR_NUMBER = rb"[A-Z]?[a-z]+|[A-Z]+|\d+"
 _FULL_ROW_LENGTH = 40
 _KEY_PATIENCE = 5

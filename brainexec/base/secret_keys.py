@@ -108,15 +108,17 @@ def _holds_secret(assignment: _Assignment, is_password: bool) -> bool:
     value = assignment.literal
     if not is_literal(value) or value.lower() == assignment.name.lower():
         return False
+    if assignment.name.lower() == b"auth" and len(value) < _SHORTEST_TOKEN_IN_PROSE:  # A method, such as oauth2.
+        return False
     if assignment.is_quoted:
         return _is_quoted_secret(assignment, is_password)
     is_code = assignment.is_followed_by(rb"[(\[{\"'](?:\w|[\"'(\[)\]])") and not looks_generated(value)
     if is_code or is_attribute(value) or (assignment.is_followed_by(rb"[(\[]") and not assignment.is_variable):
         return False
-    if assignment.is_variable and assignment.name not in (b"PASS", b"PWD", b"AUTH"):
+    if assignment.is_variable and assignment.name not in (b"PASS", b"PWD"):
         is_argument = assignment.is_followed_by(rb"[,)]") and is_name(value)
         return not is_argument and (is_password or not value.isdigit())
-    if assignment.name.lower() in (b"token", b"auth", b"pass") and assignment.separator.startswith(b":"):
+    if assignment.name.lower() in (b"token", b"pass") and assignment.separator.startswith(b":"):
         is_prose = not compiled(_LINE_LEAD).search(assignment.before) or assignment.name == b"PASS"
         return looks_generated(value) and not (is_prose and len(value) < _SHORTEST_TOKEN_IN_PROSE)
     return looks_generated(value) or (is_password and _is_plain_password(assignment))

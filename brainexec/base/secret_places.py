@@ -39,7 +39,7 @@ _PLACES = (
     ("password", b"redis-cli", _option(b"redis-cli", b"-a ") + _ARGUMENT, is_literal),
     ("password", b" login ", _option(b" login ", b"-p ") + _ARGUMENT, _is_no_name),
     ("password", b" login ", rb"\S{1,99} password " + _ARGUMENT, looks_generated),
-    ("password", b"identified by ", rb"'(?P<secret>[^'\r\n]{1,200})'", is_literal),
+    ("password", b"identified by ", rb"'(?P<secret>[^'\r\n]{1,200})'(?!\.)", is_literal),
     ("password", b"password '", rb"(?P<secret>[^'\s]{1,200})'", looks_generated),
 )
 # Searched with their case, since -P is the port.

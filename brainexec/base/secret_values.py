@@ -9,6 +9,7 @@ _MEAN_WORD_LENGTH = 3
 
 _PLACEHOLDER = (
     rb"(?i)^(?:[<{\[(`\\=-]|[*&@#!:%][a-z_(]*$|\$(?:[{(]|[a-z_]+\d?\b|\d$)|[\W_]+$|[a-z]+://|[a-z]:\\)"
+    rb"|^#[\da-f]{6}$|^my_?(?:token|password|secret|key)\d?$"
     rb"|[$#]\{|\{\w*\}|\{\{|%[s(]|%\w+%$|\*\*\*|\.\.\.|\xe2\x80[\xa2\xa6]|xxxx|^xxx$|\[masked:"
     rb"|(?<![a-z])(?:your|example|placeholder|redacted|dummy|change[_-]?(?:me|it|this)|replace[_-]?me)(?![a-z])"
 )
@@ -22,7 +23,7 @@ _DOTTED_NAME = rb"[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?"
 _VOCABULARY = b"""
     none null nil nullptr undefined true false yes off empty unset set default auto required optional enabled disabled
     hidden masked sensitive string str text bytes bool boolean int integer number float any object unknown char varchar
-    value array uint utf sha base type file path env self this new await async lambda function not and the for
+    value name array uint utf sha base type file path env self this new await async lambda function not and the for
     option options flag flags argument arg args parameter with without when was were will must cannot can requires
     instead are from has may should missing invalid incorrect expired failed error found prompt read write include
     password passwords passwd pass passphrase pwd secret secrets token tokens key keys auth credential credentials
