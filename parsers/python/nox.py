@@ -20,7 +20,7 @@ _RESULTS = (
 _OUTCOMES: dict[str, Outcome] = {"success": "passed", "skipped": "skipped"}
 _ROUTINE = re.compile(
     r"nox > (?:Creating (?:virtual environment|conda env)|Re-?using existing |Ran (?:\d+|multiple) sessions"
-    r"|(?:python -m|uv) pip install )"
+    r"|(?:python -m|uv) pip install |uv binary not found\.$)"
 )
 _COMMAND_FAILED = re.compile(r"nox > Command (?P<command>.+) failed with exit code (?P<code>-?\d+):?$")
 
