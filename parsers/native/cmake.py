@@ -8,6 +8,7 @@ from brainexec.parsing import (
     INDENTED,
     Diagnostic,
     Finding,
+    Noise,
     Note,
     Output,
     Rank,
@@ -30,6 +31,7 @@ _PROBE = re.compile(
     r"|Looking for |Performing Test |Check size of |Checking (?:for modules? |whether )|Configuring done"
     r"|Generating done)|This warning is for project developers|Consolidate compiler generated |Scanning dependencies "
 )
+_LACKING = re.compile(r" - (?:not found|[Ff]ailed|no)$")
 _FOUND = re.compile(
     r"-- (?:The \w+ compiler identification is (?P<compiler>.+)"
     r"|Found (?P<package>[\w+-]+): (?:.*?found (?:suitable )?version \"(?P<version>[^\"]+))?)"
@@ -48,13 +50,14 @@ _MOST_NAMED = 12
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    yield output.noise(_PROBE)
+    incomplete = output.noise(_INCOMPLETE).lines
+    yield Noise([line for line in output.noise(_PROBE).lines if not (incomplete and _LACKING.search(line.text))])
     if found := list(matching(output.lines, _FOUND)):
         names = [" ".join(filter(None, match.groups())) for _, match in found]
         yield Note([line for line, _ in found], f"found: {', '.join(dict.fromkeys(names))}")
     for line, match in matching(output.lines, _WRITTEN):
         yield Note([line], f"cmake: configured {match['folder'].removeprefix(output.cwd + '/')}", Rank.CONTEXT)
-    yield Totals(output.noise(_INCOMPLETE).lines, "cmake: configuring failed", failed=True)
+    yield Totals(incomplete, "cmake: configuring failed", failed=True)
     yield from map(_diagnostic, sections(output.lines, _MESSAGE, within=_MESSAGE_BODY))
     if progress := list(matching(output.lines, _PROGRESS)):
         targets = list(dict.fromkeys(match["target"] for _, match in progress if match["target"]))

@@ -17,6 +17,12 @@ _CHATTER = re.compile(
     r"(?:\S*/)?g?make +-C +\S+(?: [\w-]+)?$|ar -?[crsuv]+ \S+\.a |ranlib \S+$"
     r"|g?make\[\d+\]: (?:Nothing to be done for|'.+' is up to date\.$)"
 )
+_CMAKE_STEP = re.compile(
+    r"(?:cd \S+ && )?\S*cmake (?:-E cmake_(?:progress|depends|link_script)|-S\S+ -B\S+ --check-build-system|-P CMakeF)"
+    r"|\S*make +-f CMakeFiles/"
+)
+"""What CMake's makefiles echo only when they are asked to be verbose."""
+_DRY_RUN = ("-n", "--dry-run", "--just-print")
 _ERROR = re.compile(rf"{_MAKE}\*\*\* \[")
 _AFTERMATH = re.compile(
     rf"{_MAKE}(?:\*\*\* Waiting for unfinished jobs|Target .* not remade because of errors"
@@ -25,7 +31,11 @@ _AFTERMATH = re.compile(
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    compiling = output.noise(_COMPILE).lines
+    if output.has_flag(*_DRY_RUN):
+        return
+    shows_commands = output.has_flag("V", "VERBOSE") or output.noise(_CMAKE_STEP).lines
+    compiling = [] if shows_commands else output.noise(_COMPILE).lines
+    yield output.noise(_CMAKE_STEP)
     yield output.noise(_CHATTER)
     if any(not _AFTERMATH.match(line.text) for line, _ in matching(output.lines, _ERROR)):
         yield output.noise(_AFTERMATH)

@@ -21,7 +21,10 @@ _MOST_NAMED = 8
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    steps = list(matching(output.lines, _KNOWN_STEP if output.sniffed else _ANY_STEP))
+    if output.has_flag("-n", "-t"):
+        return
+    only_known = output.sniffed or output.has_flag("-v", "--verbose")
+    steps = list(matching(output.lines, _KNOWN_STEP if only_known else _ANY_STEP))
     stopped = output.noise(_STOPPED).lines
     yield output.noise(_ENTERING)
     if stopped:
@@ -32,7 +35,7 @@ def parse(output: Output) -> Iterator[Finding]:
         commands = [command for line, command in pairwise(output.lines) if _FAILED.match(line.text)]
         yield Noise([line for line, _ in [*steps, *matching(commands, _COMPILE)]])
     elif steps:
-        linked = [match["target"] for _, match in matching(output.lines, _LINKED)]
+        linked = list(dict.fromkeys(match["target"] for _, match in matching(output.lines, _LINKED)))
         text = f"ninja: step {steps[-1][1]['done']} of {steps[-1][1]['total']}"
         text += f"; linked {listed(linked, _MOST_NAMED)}" if linked else ""
         yield Note([line for line, _ in steps], text, Rank.CONTEXT)

@@ -14,9 +14,9 @@ SIGNATURE = re.compile(rf"{_CRATE}|{_FINISH}| *--> .*\.rs:\d+:\d+$|\S+\.rs:\d+:\
 
 CRATE = re.compile(_CRATE)
 FINISHED = re.compile(_FINISH)
-_CHATTER = re.compile(
-    r" +(?:(?:Downloaded|Fresh|Dirty) [\w-]+ v\d|Download(?:ing|ed \d+) crates? |Updating (?:crates\.io|`\S+`) index$"
-    r"|Locking \d+ packages? to|Blocking waiting for file lock|Running `\S*(?:rustc|clippy-driver) --crate-name"
+CHATTER = re.compile(
+    r" +(?:(?:Downloaded|Fresh) [\w-]+ v\d|Download(?:ing|ed \d+) crates? |Updating (?:crates\.io|`\S+`) index$"
+    r"|Locking \d+ packages? to|Blocking waiting for file lock"
     r"|Adding [\w-]+ v\S+ \((?:available|latest): v\S+\)$)"
     r"|Some errors have detailed explanations|For more information about (?:this|an) error, try `rustc"
     r"|warning: build failed, waiting for other jobs|error: aborting due to |warning: \d+ warnings? emitted"
@@ -33,7 +33,7 @@ def parse(output: Output) -> Iterator[Finding]:
     finished = list(matching(output.lines, FINISHED))
     broken = list(matching(output.lines, _NOT_COMPILED))
     yield from diagnostics
-    yield output.noise(_CHATTER)
+    yield output.noise(CHATTER)
     # After `cargo run`, or among other tools' output, a finished build is not the verdict.
     leads = not output.sniffed and not output.noise(_RUNNING).lines
     remark = f"Finished {finished[-1][1]['profile']}" if finished else ""
@@ -47,6 +47,8 @@ def parse(output: Output) -> Iterator[Finding]:
         lines = [*(line for line, _ in broken), *progress] or diagnostics[0].lines
         # An error stops rustc before its later passes, and cargo before the crates that depend on this one.
         totals = diagnostic_totals(lines, "cargo", diagnostics, remark=remark, complete=bool(finished) and not broken)
+        if output.sniffed and not (remark or totals.failed):
+            totals = replace(totals, text="")
         yield replace(totals, failed=True) if broken else totals
     elif finished and not broken:
         text = f"cargo: {remark}" + (f", {plural(len(crates), 'crate')} compiled" if crates else "")

@@ -46,6 +46,7 @@ _CRASH = re.compile(r"  process didn't exit successfully: `.*` \((?P<status>[^:]
 _REPORT_END = re.compile(rf"failures:$|successes:$|{_RESULT.pattern}|{_RERUN.pattern}|{_TARGET.pattern}")
 _LIVE_END = re.compile(rf"{_REPORT_END.pattern}|test \S.* \.\.\.|(?:ok|FAILED)$|---- ")
 _CHATTER = re.compile(rf"{_TARGET.pattern}|{_START.pattern}|all doctests ran in |note: test exited abnormally; to see")
+_LONGEST_REPORT = 200
 _ONE_TARGET = ("--no-fail-fast", "--lib", "--test", "--bin", "--doc")
 
 
@@ -113,7 +114,9 @@ def _read_run(lines: Sequence[Line]) -> Iterator[Finding]:
     for report in captured:
         if report.match["name"] in failed or not shows_successes:
             failed[report.match["name"]].append(report.head)
-            bodies[report.match["name"]] += report.body
+            # A custom harness's long report has no panic to go by, and is better folded as a log.
+            if len(report.body) <= _LONGEST_REPORT or any(_LIVE.match(line.text) for line in report.body):
+                bodies[report.match["name"]] += report.body
     for line, test in matching(lines, _TEST):
         if not test["outcome"] and test["name"] in failed:
             failed[test["name"]].append(line)

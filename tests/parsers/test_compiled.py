@@ -150,3 +150,14 @@ def test_other_linkers_are_read(output):
 )
 def test_lookalike_output_of_other_tools_is_left_alone(output):
     assert not parsers_of(digest("./check.sh", output, 1)) & {"gcc", "cargo", "ninja", "go-build"}
+
+
+@pytest.mark.parametrize("command", ["make -n", "make V=1"])
+def test_commands_that_were_asked_for_stay(command):
+    assert "-c -o fire.o fire.c" in reply(command, text_of("make/builds"))
+
+
+def test_failed_probe_stays_when_configuring_fails():
+    probe = "-- Looking for glaze.h - not found"
+    assert probe in reply("cmake .", f"{probe}\n{text_of('cmake/missing-package')}", 1)
+    assert probe not in reply("cmake .", f"{probe}\n{text_of('cmake/configures-and-builds')}")
