@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from brainexec.parsing import Frame, Line, Output, Thrown, Trace, is_library, read_frame
 
-from .reading import MOST_MESSAGE_LINES, Cursor, chain_and_rest
+from .reading import Cursor, chain_and_rest, message_length
 
 SIGNATURE = re.compile(r"\s+at .*(?::\d+:\d+\)?|\((?:<anonymous>|native|index \d+|node:\S+)\))(?: \{|,)?$")
 
 _HEAD = re.compile(r"\s*(?:Uncaught )?(?:[A-Z]\w*)?(?:Error|Exception|error)(?: \[\w+\])?(?::|$)")
+_STACKLESS = re.compile(r"\[\w*Error\b.*\] \{$")
+_NEXT_ERROR = re.compile(rf"{_HEAD.pattern}|\S+\.[cm]?[jt]sx?:\d+$|node:\S+:\d+$|\S.* \w*Error: ")
 _PLACE = re.compile(r"(?P<path>\S.*):(?P<line>\d+)$")
 _CARETS = re.compile(r"\s*\^+$")
 _OMITTED = re.compile(r"\s+\.\.\. (?:\d+ lines matching cause stack trace \.\.\.|collapsed \d+ duplicate lines)")
 _CAUSE = re.compile(r"\s+\[?cause\]?: (?=\S)")
-_PUNCTUATION = re.compile(r"\s*(?:[\]}],?|\[errors\]: \[)$")
+_PUNCTUATION = re.compile(r"\s*[\]}],?$")
 _VERSION = re.compile(r"Node\.js v\d[\d.]*$")
 _EMPTY_PROPERTY = re.compile(r"generatedMessage: |diff: 'simple'|\w+: (?:undefined|\[\])$")
 _EXCERPT_LINES = 3
@@ -56,22 +58,18 @@ def _frame(text: str) -> Frame | None:
 
 def _message_length(cursor: Cursor, start: int) -> int:
     """The lines from an error's name down to its stack, or 0 if there is no such thing at `start`."""
-    if not _HEAD.match(cursor.peek(start)):
-        return 0
-    for length in range(1, MOST_MESSAGE_LINES):
-        text = cursor.peek(start + length)
-        if _frame(text):
-            return length
-        if _HEAD.match(text) or (_CARETS.match(cursor.peek(start + length + 2)) and _PLACE.match(text)):
-            break
-    return 0
+    if _STACKLESS.match(cursor.peek(start)):
+        return 1
+    return message_length(cursor, SIGNATURE, _NEXT_ERROR, start) if _HEAD.match(cursor.peek(start)) else 0
 
 
 def _chain(cursor: Cursor, length: int) -> list[Thrown]:
     indent = cursor.lines[cursor.index].indent
     message = [text.removeprefix(" " * indent) for text in cursor.take_many(length)]
     frames = []
-    last = ""
+    last = message[0]
+    if _STACKLESS.match(last):
+        message[0] = last[1:].removesuffix("] {")
     while (frame := _frame(cursor.peek())) or _OMITTED.match(cursor.peek()):
         frames += [frame] if frame else []
         last = cursor.take()
@@ -81,7 +79,7 @@ def _chain(cursor: Cursor, length: int) -> list[Thrown]:
             parts[-1][1].append(frame)
         elif (cause := _CAUSE.match(text)) or (_HEAD.match(text) and not text.lstrip().startswith("error")):
             parts.append(([text[cause.end() if cause else 0 :].strip().removesuffix(" {")], [], []))
-        elif not _OMITTED.match(text):
+        elif not _OMITTED.match(text) and text.strip() != "[errors]: [":
             parts[-1][2].append(text.strip())
     return [Thrown([*said, *_properties(fields, "\n".join(said))], stack) for said, stack, fields in parts]
 
@@ -99,11 +97,13 @@ def _block_length(cursor: Cursor, indent: int) -> int:
 
 def _properties(fields: list[str], message: str) -> list[str]:
     """In one line, without those whose values the message gives."""
-    while fields and _PUNCTUATION.match(fields[-1]) and "".join(fields).count("{") <= "".join(fields).count("}") - 1:
-        fields = fields[:-1]
+    unopened = sum(map("".join(fields).count, "]}")) - sum(map("".join(fields).count, "[{"))
+    while unopened > 0 and fields and _PUNCTUATION.match(fields[-1]):
+        fields, unopened = fields[:-1], unopened - 1
     kept = []
     for field in fields:
         quoted = field.rstrip(",").partition(": '")[2].removesuffix("'")
         if not (quoted and quoted in message) and not _EMPTY_PROPERTY.match(field.rstrip(",")):
             kept.append(field)
-    return [] if all(map(_PUNCTUATION.match, kept)) else [" ".join(kept).removesuffix(" [errors]: [").rstrip(",")]
+    text = " ".join(kept).rstrip(",")
+    return [text] if text else []

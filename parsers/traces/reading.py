@@ -1,11 +1,14 @@
 """What the readers of all languages' traces share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from brainexec.parsing import Line, Thrown, Trace
 
 MOST_MESSAGE_LINES = 40
 """How far from its stack a message may begin."""
+
+_LOGGED = re.compile(r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d|\[(?:INFO|WARN|WARNING|ERROR)\] ")
 
 
 class Cursor:
@@ -39,6 +42,17 @@ class Cursor:
         """Claims the lines taken since the last trace."""
         taken, self._taken = self._taken, []
         return Trace(taken, chain)
+
+
+def message_length(cursor: Cursor, stack: re.Pattern[str], other: re.Pattern[str], start: int = 0) -> int:
+    """The lines from `start` down to a stack, or 0 if another error or a log's next entry comes first."""
+    for length in range(1, MOST_MESSAGE_LINES):
+        text = cursor.peek(start + length)
+        if stack.match(text):
+            return length
+        if other.match(text) or _LOGGED.match(text):
+            break
+    return 0
 
 
 def chain_and_rest(traces: Iterable[Trace], lines: Sequence[Line]) -> tuple[list[Thrown], list[Line]]:
