@@ -39,7 +39,8 @@ _ENTRY = re.compile(
     r"\[ERROR\]   (?P<suite>[A-Z][\w$]*)(?:>[\w$>]+)?(?:\.(?P<method>[\w$]+))?(?::(?P<line>\d+))?\S*(?: (?P<text>.*))?$"
 )
 _NOISE = re.compile(
-    rf"{_LEVEL} T E S T S$|{_LEVEL}Results ?:$|\[INFO\] (?:Using (?:auto detected|configured) provider|Surefire report d)"
+    rf"{_LEVEL} T E S T S$|{_LEVEL}Results ?:$"
+    r"|\[INFO\] (?:Using (?:auto detected|configured) provider|Surefire report d)"
 )
 _MOST_PASSING_LINES = 10
 
