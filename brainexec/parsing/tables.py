@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from brainexec.parsing.findings import Table
-from brainexec.parsing.lines import Line
+from brainexec.parsing.lines import LONGEST_TEXT, Line
 
-RULE = re.compile(r"[\s|+:│┼├┤┌┐└┘┬┴]*[-=─━]{2}[-=─━\s|+:│┼├┤┌┐└┘┬┴]*$")
+RULE = re.compile(r"(?=.*?[-=─━]{2})[-=─━\s|+:│┼├┤┌┐└┘┬┴╭╮╰╯╞╪╡═]+$")
 _TITLE = re.compile(r"\S+(?: \S+)*")
 _BAR = re.compile("[|│]")
 
@@ -25,28 +25,44 @@ def read_aligned(lines: Sequence[Line]) -> Table | None:
     starts = [0, *[span.start() for span in spans][1:]]
     if len(starts) < 2:
         return None
-    rows = [line for line in rest if _keeps_to(line.text, starts) and not RULE.match(line.text)]
+    rows = [line for line in rest if _keeps_to(line, starts) and not RULE.match(line.text)]
     claimed = [header, *rest[: int(ruled)], *rows]
-    return Table(claimed, _cells(header.text, starts), [_cells(row.text, starts) for row in rows]) if rows else None
+    return Table(claimed, _cells(header, starts), [_cells(row, starts) for row in rows]) if rows else None
 
 
 def read_barred(lines: Sequence[Line]) -> Table | None:
-    """The table whose cells stand between bars. It takes its rules, and the lines with as many bars as its header."""
+    """The table whose cells stand between bars. It takes its rules, and the lines that have its header's bars."""
     rules = [line for line in lines if RULE.match(line.text)]
     barred = [line for line in lines if _BAR.search(line.text) and not RULE.match(line.text)]
     if not barred:
         return None
-    framed = bool(_BAR.match(barred[0].text.lstrip()))
-    split = [(line, [cell.strip() for cell in _BAR.split(line.text)]) for line in barred]
-    fitting = [(line, cells[1:-1] if framed else cells) for line, cells in split if len(cells) == len(split[0][1])]
-    if len(fitting) < 2:
+    columns = _bars(barred[0])
+    framed = bool(_BAR.match(barred[0].text.lstrip()) and _BAR.match(barred[0].text[-1]))
+    split = [(line, cells) for line in barred if (cells := _between_bars(line, columns))]
+    if len(split) < 2:
         return None
-    return Table([*rules, *(line for line, _ in fitting)], fitting[0][1], [cells for _, cells in fitting[1:]])
+    header, *rows = [cells[1:-1] if framed else cells for _, cells in split]
+    return Table([*rules, *(line for line, _ in split)], header, rows)
 
 
-def _keeps_to(text: str, starts: Sequence[int]) -> bool:
+def _bars(line: Line) -> list[int]:
+    return [bar.start() for bar in _BAR.finditer(line.whole)]
+
+
+def _between_bars(line: Line, columns: Sequence[int]) -> list[str]:
+    """Wide characters shift the bars, so their number counts first. Their places tell them from a bar in a value."""
+    bars = _bars(line)
+    if len(bars) != len(columns) and not set(columns) <= set(bars):
+        return []
+    edges = [-1, *(bars if len(bars) == len(columns) else columns), len(line.whole)]
+    return [line.whole[start + 1 : end].strip() for start, end in pairwise(edges)]
+
+
+def _keeps_to(line: Line, starts: Sequence[int]) -> bool:
+    text = line.whole.rstrip("\r") if len(line.whole) > LONGEST_TEXT or len(line.text) <= starts[1] else line.text
     return len(text) > starts[1] and all(text[start - 1 : start] in ("", " ") for start in starts[1:]) and "  " in text
 
 
-def _cells(text: str, starts: Sequence[int]) -> list[str]:
+def _cells(line: Line, starts: Sequence[int]) -> list[str]:
+    text = line.whole if len(line.whole) > LONGEST_TEXT else line.text
     return [text[start:end].strip() for start, end in pairwise([*starts, len(text) + starts[-1]])]

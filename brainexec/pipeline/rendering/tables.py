@@ -1,46 +1,85 @@
 """Tables without their padding or, over the budget, as their shape and the rows that differ."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from brainexec.parsing import Rank, Table, plural
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 from brainexec.pipeline.rendering.records import survey
 
 _ROWS_TO_FACTOR = 4
-_MOST_SHOWN = 40
+_LEADING_ROWS = 5
+_LEADING_ROWS_BEFORE_ODD = 2
+_MOST_ODD = 40
 _LONGEST_ROW = 600
+_SHARE_IN_FULL = 0.9
+_SHARE_OF_ODD = 0.6
+_MOST_QUOTED = 0.05
+
+_Rows = Sequence[Sequence[str]]
 
 
 def render_table(table: Table, room: Room) -> Iterator[Block]:
     numbers = numbers_of(table.lines)
     width = max(len(row) for row in [table.header, *table.rows])
     header, *rows = [[*row, *[""] * (width - len(row))] for row in [table.header, *table.rows]]
-    constant = [
-        column
-        for column in range(width)
-        if len(rows) >= _ROWS_TO_FACTOR and header[column] and len({row[column] for row in rows}) == 1
-    ]
-    varying = [column for column in range(width) if column not in constant] or list(range(width))
-    plain = all(
-        row[column] and " " not in row[column] for row in [header, *rows] for column in varying[:-1] if any(row)
-    )
-    separator = " " if plain else "|"
-
-    def joined(row: Sequence[str]) -> str:
-        return room.clip(separator.join(row[column] for column in varying).rstrip(), numbers[0], _LONGEST_ROW)
-
-    titles = [joined(header)] if any(header) else []
-    shared = ", ".join(f"{header[column]}={rows[0][column]}" for column in constant if column not in varying)
+    # Rows that were picked for being unhealthy would pass for the whole table in a line about every row.
+    constant = [] if len(table.notable) == len(rows) else _constant_columns(header, rows)
+    varying = [column for column in range(width) if column not in constant]
+    titles = [[header[column] for column in varying]] if any(header) else []
+    joined = _joined([*titles, *([row[column] for column in varying] for row in rows)])
+    shared = ", ".join(f"{header[column]}={rows[0][column] or '(empty)'}" for column in constant)
     footer = [f"in every row: {shared}"] if shared else []
-    text = "\n".join([*titles, *map(joined, rows), *footer])
-    if len(text) <= room.budget * 0.9 or not rows:
-        yield Block(numbers, text, Rank.CONTEXT if table.notable else Rank.DETAIL, noun="row", count=len(rows))
-        return
-    found = survey([{header[column] or str(column + 1): row[column] for column in varying} for row in rows])
+    # Values were asked for, so a long one is clipped only when the table would not fit otherwise.
+    for printed in (joined, clipped := [room.clip(row, numbers[0], _LONGEST_ROW) for row in joined]):
+        text = "\n".join([*printed, *footer])
+        if len(text) <= room.budget * _SHARE_IN_FULL or not rows:
+            yield Block(numbers, text, Rank.CONTEXT if table.notable else Rank.DETAIL, noun="row", count=len(rows))
+            return
+    names = _distinct_names(header)
+    found = survey([{names[column]: row[column] for column in varying} for row in rows])
     odd = list(dict.fromkeys([*table.notable, *found.odd]))
-    shown = sorted({0, 1, *odd[:_MOST_SHOWN], len(rows) - 1} & set(range(len(rows))))
-    which = f"{min(len(odd), _MOST_SHOWN)} of the {len(odd)}" if len(odd) > _MOST_SHOWN else f"the {len(odd)}"
-    lead = f"{plural(len(rows), 'row')}; the first two{f', {which} that differ' if odd else ''} and the last:"
-    yield Block(numbers[:1], "\n".join([lead, *titles, *(joined(rows[index]) for index in shown)]), Rank.CONTEXT)
+    lead, *shown = _sample(clipped[len(titles) :], odd, max(_MOST_ODD, len(table.notable)), room)
+    yield Block(numbers[:1], "\n".join([lead, *clipped[: len(titles)], *shown]), Rank.CONTEXT)
     yield Block(numbers[:1], "\n".join([*found.fields, *footer]), Rank.DETAIL)
     yield Block(numbers, "", Rank.HIDDEN)
+
+
+def _constant_columns(header: Sequence[str], rows: _Rows) -> list[int]:
+    if len(rows) < _ROWS_TO_FACTOR:
+        return []
+    constant = [column for column, title in enumerate(header) if title and len({row[column] for row in rows}) == 1]
+    return constant if len(constant) < len(header) else []
+
+
+def _distinct_names(header: Sequence[str]) -> list[str]:
+    """A join can give two columns one title, and a table may have none."""
+    return [
+        title if title and header.count(title) == 1 else f"{title or 'column'} {position}"
+        for position, title in enumerate(header, 1)
+    ]
+
+
+def _joined(rows: _Rows) -> list[str]:
+    """Spaces cost the fewest tokens. Bars are for tables where they would leave a cell's column in doubt."""
+    inner = [cell for row in rows for cell in row[:-1]]
+    spaced = [cell for cell in inner if " " in cell]
+    if all(inner) and len(spaced) <= len(inner) * _MOST_QUOTED and not any('"' in cell for cell in spaced):
+        return [" ".join([*(_quoted(cell, " ") for cell in row[:-1]), *row[-1:]]).rstrip() for row in rows]
+    return ["|".join(_quoted(cell, "|") for cell in row) for row in rows]
+
+
+def _quoted(cell: str, separator: str) -> str:
+    return f'"{cell}"' if separator in cell else cell
+
+
+def _sample(rows: Sequence[str], odd: Sequence[int], most: int, room: Room) -> list[str]:
+    """A line that says which rows follow, and those rows."""
+    sizes = accumulate(len(rows[index]) + 1 for index in odd[:most])
+    fitting = sum(size <= room.budget * _SHARE_OF_ODD for size in sizes)
+    leading = min(_LEADING_ROWS_BEFORE_ODD if odd else _LEADING_ROWS, len(rows))
+    which = f"{fitting} of the {len(odd)}" if fitting < len(odd) else f"the {len(odd)}"
+    differing = f", {which} that {'differs' if len(odd) == 1 else 'differ'}" if odd else ""
+    shown = sorted({*range(leading), *odd[:fitting], len(rows) - 1})
+    lead = f"{plural(len(rows), 'row')}; the first {leading}{differing} and the last:"
+    return [lead, *(rows[index] for index in shown)]
