@@ -59,12 +59,13 @@ def _build(lines: Sequence[Line], partial: bool) -> Iterator[Finding]:
     last_state = {match["id"]: match["state"] for _, match in states}
     steps = {alike[0][1]["id"]: alike for alike in grouped(matching(lines, _STEP), lambda each: each[1]["id"])}
     yield Noise([line for line, match in states if match["state"] != "ERROR"])
+    stopped = any(last_state.get(number) == "ERROR" for number in steps)
     for number, alike in steps.items():
         first, step = alike[0]
         yield Noise([line for line, _ in alike])
         if number not in last_state:
             yield Note([first], f"unfinished: {first.text[:_LONGEST_TITLE]}")
-        elif step["instruction"] == "RUN" and last_state[number] == "DONE":
+        elif step["instruction"] == "RUN" and last_state[number] == "DONE" and not stopped:
             yield Note([first], first.text[:_LONGEST_TITLE] + "…" * (len(first.text) > _LONGEST_TITLE))
     errors = [(line, match) for line, match in states if match["state"] == "ERROR"]
     unsolved = list(matching(lines, _UNSOLVED))
