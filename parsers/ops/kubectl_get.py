@@ -9,6 +9,8 @@ from brainexec.parsing import Finding, Note, Output, Table, Totals, grouped, lis
 SIGNATURE = re.compile(r"(?:NAMESPACE +)?NAME +READY +(?:STATUS +RESTARTS|UP-TO-DATE) ")
 
 _HEADER = re.compile(r"(?:NAMESPACE|NAME|LAST SEEN|POD)  +[A-Z]")
+_ROW = re.compile(r"\S.*  ")
+_FILLED = re.compile(".")
 _HEALTHY = re.compile(r"(?:Running|Completed?|Succeeded|Ready|Active|Bound|Available)?$")
 _READY = re.compile(r"(?P<ready>\d+)/(?P<wanted>\d+)$")
 # Generated suffixes have no vowels.
@@ -20,7 +22,8 @@ _Row = Mapping[str, str]
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    for section in sections(output.lines, SIGNATURE if output.sniffed else _HEADER, until=re.compile("$")):
+    head, within = (SIGNATURE, _ROW) if output.sniffed else (_HEADER, _FILLED)
+    for section in sections(output.lines, head, within=within):
         if not (table := read_aligned(section.lines)):
             continue
         table = _without_unused_columns(table)

@@ -66,11 +66,8 @@ def test_config_map_data_stays_exact():
 
 
 def test_every_failed_item_of_an_ignored_loop_is_ignored():
-    items = "".join(
     result = '{"ansible_loop_var": "item", "changed": false, "msg": "absent"}'
     items = "".join(f"failed: [db] (item={n}) => {result}\n" for n in range(3))
-        for n in range(3)
-    )
     text = reply("ansible-playbook site.yml", f"TASK [Probe] {'*' * 60}\n{items}...ignoring\n")
     assert text.count("failed, ignored") == 3
 
