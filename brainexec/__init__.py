@@ -7,18 +7,20 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Importing `typing` for this would double the cost of importing the package.
 if TYPE_CHECKING:
+    from brainexec.actions.conversation import Conversation
     from brainexec.actions.reply import Reply
     from brainexec.base.errors import BrainError, RefusedError
     from brainexec.brain import Brain
     from brainexec.shell.cancel import Cancel
 
 __version__ = "0.1.0"
-__all__ = ["Brain", "BrainError", "Cancel", "RefusedError", "Reply"]
+__all__ = ["Brain", "BrainError", "Cancel", "Conversation", "RefusedError", "Reply"]
 
 _MODULES = {
     "Brain": "brain",
     "BrainError": "base.errors",
     "Cancel": "shell.cancel",
+    "Conversation": "actions.conversation",
     "RefusedError": "base.errors",
     "Reply": "actions.reply",
 }

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from brainexec.actions import reading, reporting, searching
+from brainexec.actions import reading, remembering, reporting, resuming, searching
 from brainexec.actions.batch import Batch, run_batch
+from brainexec.actions.caller import Caller
+from brainexec.actions.conversation import Conversation
 from brainexec.actions.jobs import Job, Jobs, check_allowed
-from brainexec.actions.recording import Recording, Wishes
+from brainexec.actions.recording import Wishes, record_finished
+from brainexec.actions.remembering import Submission
 from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import Workspace
 from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.base.home import default_home
-from brainexec.base.secrets import mask
-from brainexec.pipeline.explain import explain as explain_reply
+from brainexec.memory.wording import line_of
 from brainexec.shell import Cancel
 
 if TYPE_CHECKING:
     from brainexec.archive import Runs
+    from brainexec.memory.memory import Memory
 
 DEFAULT_TIMEOUT = 600
 DEFAULT_JOB_WAIT = 10
@@ -57,6 +60,11 @@ class Brain:
     def runs(self) -> "Runs":
         """For brainexec's own front ends; no part of the public API."""
         return self._workspace.runs
+
+    @property
+    def memory(self) -> "Memory":
+        """For brainexec's own front ends; no part of the public API."""
+        return self._workspace.memory
 
     def execute(
         self,
@@ -125,16 +133,10 @@ class Brain:
         explain: bool = False,
     ) -> Reply:
         """Store the output of a command that has already run, and answer as `execute` would have."""
-        recording = Recording(self._workspace, command, self._workspace.resolve(cwd), Wishes(intent or "", role=role))
-        if isinstance(output, str):
-            output = output.encode(errors="replace")
-        for piece in [output] if isinstance(output, bytes) else output:
-            recording.feed(piece)
-        recording.finish(Ending(exit_code))
-        digest = recording.digest_whole()
-        answer = digest.answer()
-        reply = recording.book(digest, answer)
-        return Reply(f"{reply}\n\n{explain_reply(digest, answer)}", reply.id, exit_code) if explain else reply
+        wishes = Wishes(intent or "", role=role)
+        return record_finished(
+            self._workspace, command, output, Ending(exit_code), self._workspace.resolve(cwd), wishes, explain
+        )
 
     def search(
         self,
@@ -143,31 +145,84 @@ class Brain:
         id: str | None = None,
         kind: str | None = None,
         role: str | None = None,
+        scope: str | None = None,
         regex: bool = False,
         limit: int = 10,
     ) -> Reply:
-        """Search every stored run and document, or the one that `id` names."""
-        return searching.search(self._workspace, query, id, kind, role, regex, limit)
+        """Search runs, documents, memories and past turns, or only the run or conversation that `id` names."""
+        return searching.search(self._workspace, searching.Query(query, id, kind, role, scope, regex, limit))
 
     def read(self, id: str, lines: int | str | None = None, *, offset: int = 0) -> Reply:
-        """Exact lines, such as `120` or `"120-180"`. `offset` skips characters of the first."""
+        """Exact lines, such as `120` or `"120-180"`, or a memory with its children. `offset` skips characters."""
         return reading.read(self._workspace, id, lines, offset)
 
-    def index(self, content: str, *, kind: str = "document", roles: Sequence[str] = ()) -> Reply:
-        """Store text for later searches. Its first line is its title."""
-        if kind != "document":
-            raise BrainError(f"unknown kind {kind!r} (known: document)")
-        id = self.runs.add_document(mask(content, self._workspace.settings.secrets.patterns), roles)
-        self._workspace.index_soon()
-        return Reply(f"stored as {id}", id)
+    def index(
+        self,
+        content: str,
+        *,
+        kind: str | None = None,
+        roles: Sequence[str] = (),
+        files: Sequence[str] = (),
+        parent: str | None = None,
+        replaces: str | None = None,
+        scope: str | None = None,
+    ) -> Reply:
+        """Store a document (the default), a memory or a handoff, as an agent does. The first line is its title."""
+        return remembering.index(self._workspace, Submission(content, kind, roles, files, parent, replaces, scope))
+
+    def remember(
+        self,
+        text: str,
+        *,
+        approve: bool = False,
+        kind: str | None = None,
+        roles: Sequence[str] = (),
+        files: Sequence[str] = (),
+        parent: str | None = None,
+        replaces: str | None = None,
+        scope: str | None = None,
+    ) -> Reply:
+        """Store a rule (the default) or another memory for a person. It is not used before it is approved."""
+        return remembering.remember(
+            self._workspace, Submission(text, kind, roles, files, parent, replaces, scope), approve
+        )
+
+    def approve(self, id: str, verdict: Literal["approve", "reject", "flag"] = "approve") -> Reply:
+        """A person's verdict on a memory. A rejected or flagged one is not injected."""
+        return Reply(line_of(self.memory.library.judge(id, verdict)), id)
+
+    def forget(self, what: str) -> Reply:
+        """Erase a memory, by its id or by text that only it holds; or a run or a document, by its id."""
+        return remembering.forget(self._workspace, what)
+
+    def resume(
+        self,
+        *,
+        role: str | None = None,
+        task: str | None = None,
+        session: str | None = None,
+        project: str | None = None,
+    ) -> Reply:
+        """The brief and the last handoff or, with `session`, those of that conversation, which this one continues."""
+        return resuming.resume(self._workspace, role, task, session, project)
+
+    def conversation(self, id: str | None = None, *, agent: str | None = None) -> Conversation:
+        """The memory loop for an agent. `id` is your own name for the conversation, to which later calls belong."""
+        self._workspace.session_name = id or self._workspace.session_name
+        return Conversation(self._workspace, Caller(self._workspace.session, self.memory.library.role(agent)))
 
     def stats(self, since: str | None = None) -> dict[str, Any]:
         """The token report, as `brain-stats --json` prints it. `since` is a span such as `7d`, or a date."""
         return reporting.report(self._workspace, since)
 
     def close(self) -> None:
-        """End the jobs, finish indexing, and close the store."""
+        """End the jobs and a conversation that nobody named, finish indexing, and close the stores."""
         self._jobs.stop_all()
+        if self._workspace.session_name is None:
+            try:
+                self.conversation().end()
+            except BrainError as error:
+                self._workspace.log_fault("ending the conversation", error)
         self._workspace.close()
 
 

@@ -47,7 +47,7 @@ def run_batch(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | N
     budget -= sum(len(text) + 2 for text in [*headings, *found])
     shares = share_budget([len(digest.answer().text) for digest in digests.values()], max(budget, 0))
     replies = {
-        job: job.recording.book(digest, digest.answer(max(share, _LEAST_SHARE)))
+        job: job.recording.reply(digest, max(share, _LEAST_SHARE))
         for (job, digest), share in zip(digests.items(), shares, strict=True)
     }
     workspace.charge("batch", "\n".join([*headings, *found]), role=batch.role)

@@ -130,8 +130,7 @@ class Jobs:
         return Reply(text, name, running=True)
 
     def _last_reply(self, job: Job, ending: Ending) -> Reply:
-        digest = job.conclude(ending)
-        return job.recording.book(digest, digest.answer())
+        return job.recording.reply(job.conclude(ending))
 
     def _not_ours(self, name: str, typed: str | None) -> Reply:
         run = self._workspace.runs.get(name)

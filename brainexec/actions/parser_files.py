@@ -1,14 +1,13 @@
 """Finding the parsers that the user and the project add, and which of the project's the user trusts."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from brainexec.base.errors import BrainError
-from brainexec.base.home import make_private_file
+from brainexec.base.home import replace_private_file
 from brainexec.base.project import Project
 from brainexec.base.toml_file import decode_text, read_bytes
 from brainexec.pipeline.registry import Entry, built_in_parsers
@@ -51,13 +50,9 @@ class ParserFiles:
 
     def trust(self, files: Sequence[ParserFile]) -> None:
         """Trust these files as they were read, and no others of this project."""
-        staged = self._trust_file.with_suffix(f".{os.getpid()}")
-        try:
-            make_private_file(staged)
-            staged.write_text(json.dumps({"parsers": sorted(file.fingerprint for file in files)}), encoding="utf-8")
-            staged.replace(self._trust_file)
-        except OSError as error:
-            raise BrainError(f"{self._trust_file}: cannot be written: {error.strerror}") from error
+        replace_private_file(
+            self._trust_file, json.dumps({"parsers": sorted(file.fingerprint for file in files)}).encode()
+        )
 
     def _trusted(self) -> Sequence[str]:
         try:

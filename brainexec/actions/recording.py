@@ -1,11 +1,14 @@
 """One run on its way through the pipeline: stored as it streams, digested, answered and booked."""
 
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from brainexec.actions.caller import Caller
+from brainexec.actions.observing import Observed
 from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import Workspace
 from brainexec.archive import Booking
@@ -13,9 +16,12 @@ from brainexec.archive.baseline import shown_by_host
 from brainexec.base.ending import Ending
 from brainexec.base.secrets import mask
 from brainexec.base.tokens import estimate_tokens
+from brainexec.memory.roles import role_of
 from brainexec.pipeline.compare import dump_outcome
 from brainexec.pipeline.digest import Answer, Digest, Request
+from brainexec.pipeline.explain import explanation
 from brainexec.pipeline.intake import Intake
+from brainexec.pipeline.recall import cues_of, with_memories
 from brainexec.pipeline.sample import Sample
 
 
@@ -27,6 +33,24 @@ class Wishes:
     raw: bool = False
     role: str | None = None
     always_state_exit: bool = False
+    caller: Caller | None = None
+    """Where a hook knows more than the role."""
+
+
+class _Unsaved:
+    """Stands in for the store in an excluded project."""
+
+    problem = "project is excluded"
+    dropped = None
+
+    def append(self, text: bytes) -> None:
+        pass
+
+    def publish(self) -> None:
+        pass
+
+    def finish(self, ending: Ending, masked: int) -> None:
+        pass
 
 
 class Recording:
@@ -39,7 +63,13 @@ class Recording:
         patterns = self._settings.secrets.patterns
         self.command = mask(command, patterns)
         self._cwd = str(cwd)
-        self._writer = workspace.runs.begin(self.command, self._cwd, wishes.role)
+        self._caller = wishes.caller or Caller(workspace.session, role_of(wishes.role, self._settings.roles))
+        self._excluded = workspace.excluded
+        session = self._caller.session.id
+        self._writer = (
+            _Unsaved() if self._excluded else workspace.runs.begin(self.command, self._cwd, wishes.role, session)
+        )
+        self._started = self._ended = time.time()
         self._intake = Intake(self._writer.append, patterns)
         self._lock = threading.Lock()
         self._whole: Sample | None = None
@@ -53,7 +83,7 @@ class Recording:
     def finish(self, ending: Ending) -> None:
         with self._lock:
             self._whole = self._intake.finish()
-            self.ending = ending
+            self.ending, self._ended = ending, time.time()
             self.id = self._writer.finish(ending, self._intake.masked)
 
     def publish(self) -> str | None:
@@ -72,8 +102,30 @@ class Recording:
             self.publish()
         return self._digest(sample, ending, remarks, earlier=None)
 
-    def book(self, digest: Digest, answer: Answer) -> Reply:
-        """The last reply to a run, which is set against what the host would have shown of all of it."""
+    def reply(self, digest: Digest, budget: int | None = None, explain: bool = False) -> Reply:
+        """The last reply to a run. The stored one leaves out the memories, which may be forgotten later."""
+        observed, memories = self._recall(digest)
+        answer = digest.answer(budget or digest.budget - sum(len(line) + 1 for line in memories))
+        self._book(digest, answer)
+        self._workspace.charge("memory", "\n".join(memories), role=self._wishes.role)
+        if observed and self.id:
+            self._workspace.later("noting a run", observed.note)
+        text = with_memories(answer.text, memories)
+        exit_code = self.ending.exit_code if self.ending else None
+        return Reply(f"{text}\n\n{explanation(digest, answer)}" if explain else text, self.id, exit_code)
+
+    def _recall(self, digest: Digest) -> tuple[Observed | None, list[str]]:
+        if self._excluded:
+            return None, []
+        try:
+            observed = Observed(self._workspace, self._caller, digest, cues_of(digest), self._started, self._ended)
+            return observed, [] if self._wishes.raw else observed.riding_along()
+        except Exception as error:
+            self._workspace.log_fault("stage recall", error)
+            return None, []
+
+    def _book(self, digest: Digest, answer: Answer) -> None:
+        """The reply is set against what the host would have shown of all of the run."""
         assert self._whole is not None and self.ending is not None, "the run has not ended"
         whole, failed = self._whole, self.ending.exit_code != 0
         baseline = shown_by_host(self._workspace.host, whole.head, whole.tail, whole.size, failed)
@@ -92,7 +144,6 @@ class Recording:
         if not self._writer.problem:
             self._workspace.runs.book(self.id, booking)
             self._workspace.index_soon()
-        return Reply(answer.text, self.id, self.ending.exit_code)
 
     def _digest(
         self, sample: Sample, ending: Ending | None, remarks: Sequence[str], earlier: tuple[str, str] | None
@@ -119,6 +170,25 @@ class Recording:
             on_fault=self._workspace.log_fault,
         )
         return Digest(sample, request)
+
+
+def record_finished(
+    workspace: Workspace,
+    command: str,
+    output: str | bytes | Iterable[bytes],
+    ending: Ending,
+    cwd: Path,
+    wishes: Wishes,
+    explain: bool = False,
+) -> Reply:
+    """For a command that someone else ran."""
+    recording = Recording(workspace, command, cwd, wishes)
+    if isinstance(output, str):
+        output = output.encode(errors="replace")
+    for piece in [output] if isinstance(output, bytes) else output:
+        recording.feed(piece)
+    recording.finish(ending)
+    return recording.reply(recording.digest_whole(), explain=explain)
 
 
 def _gaps(shown: Sequence[int], last_line: int) -> tuple[tuple[int, int], ...]:

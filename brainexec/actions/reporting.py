@@ -10,6 +10,7 @@ from typing import Any
 from brainexec.actions.workspace import Workspace
 from brainexec.archive import Saving
 from brainexec.base.errors import BrainError
+from brainexec.memory.entries import CONFIDENCES
 
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _MOST_ROWS = 5
@@ -27,6 +28,7 @@ def report(workspace: Workspace, since: str | None) -> dict[str, Any]:
         "by_command": [_row(each) for each in found.by_program],
         "by_parser": [_row(each) for each in found.by_parser],
         "by_role": [_row(each) for each in found.by_role],
+        "memories": _memories(workspace),
         "unparsed": [
             {"command" if name == "program" else name: value for name, value in asdict(each).items()}
             for each in found.unparsed
@@ -36,7 +38,7 @@ def report(workspace: Workspace, since: str | None) -> dict[str, Any]:
 
 def report_text(data: Mapping[str, Any]) -> str:
     total = data["total"]
-    if not total["runs"]:
+    if not (total["runs"] or data["memories"]):
         return "no runs yet"
     rows = [
         f"net saved: {total['net_tokens']} tokens (estimated) in {total['runs']} runs",
@@ -48,7 +50,19 @@ def report_text(data: Mapping[str, Any]) -> str:
     for grouping in ("command", "parser", "role"):
         if named := [each for each in data[f"by_{grouping}"] if each["name"]][:_MOST_ROWS]:
             rows.append(f"by {grouping}: " + ", ".join(f"{each['name']} {each['net_tokens']}" for each in named))
+    if data["memories"]:
+        sums = {name: sum(counts[name] for counts in data["memories"].values()) for name in CONFIDENCES}
+        rows.append("memories: " + ", ".join(f"{count} {name}" for name, count in sums.items() if count))
     return "\n".join(rows)
+
+
+def _memories(workspace: Workspace) -> dict[str, dict[str, int]]:
+    """Active entries by role and confidence. Shared ones are under ""."""
+    counts: dict[str, dict[str, int]] = {}
+    for store in workspace.memory.library.stores:
+        for row in store.counts():
+            counts.setdefault(row["role"], dict.fromkeys(CONFIDENCES, 0))[row["confidence"]] += row["count"]
+    return dict(sorted(counts.items()))
 
 
 def _row(saving: Saving) -> dict[str, Any]:

@@ -1,29 +1,87 @@
-"""Search results as text."""
+"""One search over runs, documents, memories and turns."""
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from brainexec.actions.recollecting import matching_entries, matching_turns
 from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import Workspace
 from brainexec.archive import Hit, SearchResult
+from brainexec.archive.search import check_query
 from brainexec.base.errors import BrainError
+from brainexec.memory.entries import OWN_KINDS, Entry
+from brainexec.memory.sessions import SESSION_ID
+from brainexec.memory.wording import line_of
 from brainexec.parsing import grouped, plural
 
 _LONGEST_TITLE = 80
+_TURNS_AMONG_OTHERS = 3
 _HITS_OF_A_BATCH_QUERY = 5
 _AGE_UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"), (1, "s"))
 
 
-def search(
-    workspace: Workspace, query: str, id: str | None, kind: str | None, role: str | None, regex: bool, limit: int
-) -> Reply:
-    result = workspace.runs.search(query, id=id, kind=kind, role=role, regex=regex, limit=limit)
-    narrowed = (
-        [f"in {id}"] if id else [f"{name} {value}" for name, value in (("of kind", kind), ("for role", role)) if value]
-    )
-    text = _render(result, workspace.settings.reply.budget, " ".join(["no hits", *narrowed]))
-    workspace.charge("search", text, id, role)
-    return Reply(text, id)
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    id: str | None = None
+    kind: str | None = None
+    role: str | None = None
+    scope: str | None = None
+    regex: bool = False
+    limit: int = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    memories: Sequence[Entry]
+    stored: SearchResult
+    turns: Sequence[str]
+
+
+def search(workspace: Workspace, query: Query) -> Reply:
+    found = find(workspace, query)
+    budget = workspace.settings.reply.budget
+    remembered = [*(line_of(entry) for entry in found.memories), *found.turns]
+    while sum(map(len, remembered)) > (budget // 2 if found.stored.hits else budget - 200):
+        remembered.pop()
+    filters = {"in": query.id, "of kind": query.kind, "for role": query.role, "in scope": query.scope}
+    nothing = " ".join(["no hits", *(f"{name} {value}" for name, value in filters.items() if value)])
+    stored = _render(found.stored, budget - sum(len(row) + 1 for row in remembered), "" if remembered else nothing)
+    text = "\n".join(filter(None, [*remembered, stored]))
+    workspace.charge("search", text, query.id, query.role)
+    return Reply(text, query.id)
+
+
+def find(workspace: Workspace, query: Query) -> Found:
+    kind, in_conversation = query.kind, bool(query.id and SESSION_ID.fullmatch(query.id))
+    kinds = dict.fromkeys(("run", "memory", "turn", *workspace.memory.library.kinds, *OWN_KINDS))
+    if kind is not None and kind not in kinds:
+        raise BrainError(f"unknown kind {kind!r} (known: {', '.join(kinds)})")
+    check_query(query.text, query.limit)
+    local = query.scope in (None, "project")
+    stored = SearchResult(())
+    if local and not in_conversation and (query.id or kind in (None, "run", "document")):
+        stored = workspace.runs.search(
+            query.text,
+            id=query.id,
+            kind=None if query.id else kind,
+            role=query.role,
+            regex=query.regex,
+            limit=query.limit,
+        )
+    if workspace.excluded or (query.id and not in_conversation):
+        return Found((), stored, ())
+    workspace.settle()
+    strict = bool(stored.hits) and not stored.partial
+    memories, turns = [], []
+    if not in_conversation and kind not in ("run", "turn"):
+        entry_kind = None if kind == "memory" else kind
+        memories = matching_entries(workspace, query.text, entry_kind, query.role, query.scope, query.regex, strict)
+    if local and not query.regex and kind in (None, "turn"):
+        most = query.limit if kind or in_conversation else min(query.limit, _TURNS_AMONG_OTHERS)
+        turns = matching_turns(workspace, query.text, query.id, query.role, most, strict)
+    return Found(memories[: query.limit], stored, turns)
 
 
 def search_runs(workspace: Workspace, query: str, ids: Sequence[str], budget: int) -> str:
@@ -61,7 +119,7 @@ def _render(result: SearchResult, budget: int, nothing: str) -> str:
         notes.append(f"{plural(len(hits), 'hit')} shown, more exist")
     if result.cut_short:
         notes.append("not everything was searched; narrow it with id")
-    return "\n".join([*(_rows(hits) if hits else [nothing]), *([f"[{' · '.join(notes)}]"] if notes else [])])
+    return "\n".join(filter(None, [*(_rows(hits) if hits else [nothing]), f"[{' · '.join(notes)}]" if notes else ""]))
 
 
 def _rows(hits: Sequence[Hit]) -> Iterator[str]:

@@ -1,31 +1,49 @@
 """What the actions of one project share."""
 
+import os
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brainexec.actions.parser_files import ParserFiles
 from brainexec.archive import Runs
 from brainexec.base.errors import BrainError
 from brainexec.base.log import log_fault
-from brainexec.base.project import find_project
+from brainexec.base.project import Project
+from brainexec.base.project_list import ProjectList
 from brainexec.base.settings import Settings, load_settings
 from brainexec.base.tokens import estimate_tokens
+from brainexec.memory.memory import Memory
+from brainexec.memory.sessions import SessionKey
+from brainexec.memory.store import Store
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 # Calls come in bursts, and indexing between them would slow each one.
 _INDEXING_DELAY_SECONDS = 1.0
 
 
 class Workspace:
-    def __init__(self, folder: Path, home: Path) -> None:
+    def __init__(self, folder: Path, home: Path, project: Project | None = None) -> None:
         self.folder = folder
         self.home = home
+        self.projects = ProjectList(home)
+        self.project = project or self.projects.resolve(folder)
+        self.parser_files = ParserFiles(home, self.project)
         self.host: str | None = None
         """Whose own cut of long output the ledger takes as its baseline."""
-        self.project = find_project(folder)
-        self.parser_files = ParserFiles(home, self.project)
+        self.session_name = os.environ.get("BRAINEXEC_SESSION") or None
+        """The conversation that calls belong to, where a host or the user has named it."""
+        self.own_session_name = os.urandom(8).hex()
         self._lock = threading.Lock()
         self._runs: Runs | None = None
         self._indexer: threading.Timer | None = None
+        self._worker: ThreadPoolExecutor | None = None
+        self._last_work: Future[None] | None = None
 
     @property
     def settings(self) -> Settings:
@@ -33,10 +51,35 @@ class Workspace:
         return load_settings(self.home)
 
     @property
+    def excluded(self) -> bool:
+        """Nothing of an excluded project is stored, and nothing is injected into it."""
+        return self.projects.record_of(self.project).excluded
+
+    @property
+    def session(self) -> SessionKey:
+        return SessionKey(self.session_name or self.own_session_name, self.host or "")
+
+    @property
     def runs(self) -> Runs:
         with self._lock:
-            self._runs = self._runs or Runs(self.home / "projects" / self.project.id, self.settings.archive)
+            if self._runs is None:
+                self._runs = Runs(self.projects.folder_of(self.project.id), self.settings.archive)
+                self._register()
             return self._runs
+
+    @cached_property
+    def memory(self) -> Memory:
+        self._register()
+        stores = [Store(self.projects.folder_of(self.project.id), "project"), Store(self.home, "user")]
+        ancestors = self.projects.ancestors(self.project.id)
+        inherited = [
+            Store(self.projects.folder_of(each.id), f"from {each.name}") for each in ancestors if not each.excluded
+        ]
+        return Memory(stores, inherited, self.project.root, lambda: self.settings)
+
+    def require_included(self) -> None:
+        if self.excluded:
+            raise BrainError(f"{self.project.name} is excluded, so nothing is stored; see `brainexec project --help`")
 
     def resolve(self, cwd: str | Path | None) -> Path:
         try:
@@ -48,7 +91,28 @@ class Workspace:
         log_fault(self.home, what, error)
 
     def charge(self, kind: str, text: str, id: str | None = None, role: str | None = None) -> None:
-        self.runs.charge(kind, estimate_tokens(text), id, role)
+        if text and not self.excluded:
+            self.runs.charge(kind, estimate_tokens(text), id, role)
+
+    def later(self, what: str, work: Callable[[], object]) -> None:
+        """Do this after the reply, in order. A fault goes to the log."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.log_fault(what, error)
+
+        with self._lock:
+            self._worker = self._worker or ThreadPoolExecutor(1, "brainexec-later")
+            self._last_work = self._worker.submit(guarded)
+
+    def settle(self, seconds: float | None = None) -> None:
+        """Wait for what was left until later."""
+        if work := self._last_work:
+            with suppress(TimeoutError):
+                work.result(seconds)
 
     def index_soon(self) -> None:
         with self._lock:
@@ -58,11 +122,19 @@ class Workspace:
                 self._indexer.start()
 
     def close(self) -> None:
+        self.settle()
         if indexer := self._indexer:
             indexer.cancel()
             self._index()
         if self._runs:
             self._runs.close()
+        if "memory" in vars(self):
+            self.memory.close()
+
+    def _register(self) -> None:
+        if self.projects.get(self.project.id) is None:
+            with suppress(BrainError):  # The store that cannot be written says so in the reply.
+                self.projects.save(self.projects.record_of(self.project))
 
     def _index(self) -> None:
         with self._lock:

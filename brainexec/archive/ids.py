@@ -42,7 +42,7 @@ def explain_missing(connection: Connection, folder: Path, id: str) -> BrainError
         return BrainError(f"there is no {id}: this project has no {kind}s yet")
     if number > counter["last"]:
         return BrainError(f"there is no {id}: this project's latest {kind} is {kind[0]}{counter['last']}")
-    return BrainError(f"{id} was pruned to keep the store within its age and size limits")
+    return BrainError(f"{id} was pruned to keep the store within its age and size limits, or forgotten")
 
 
 def _reserved(folder: Path, kind: str) -> int:

@@ -46,6 +46,26 @@ class Runs:
         with self._database.reading() as connection:
             return entries.load(connection, self._folder, id)
 
+    def of_session(self, session: str, limit: int) -> list[Run]:
+        """Newest first."""
+        if not self._database.path.exists():
+            return []
+        with self._database.reading() as connection:
+            ids = connection.execute(
+                "SELECT id FROM entries WHERE session = ? ORDER BY started DESC LIMIT ?", (session, limit)
+            )
+            return [entries.load(connection, self._folder, id) for (id,) in ids.fetchall()]
+
+    def delete(self, id: str) -> None:
+        """Remove a run or a document, and its words, from the bytes on disk."""
+        with self._database.writing() as connection:
+            if entries.is_live(entries.find(connection, self._folder, id)):
+                raise BrainError(f"{id} is still running")
+            word_index.drop_shards_holding(connection, id)
+            ledger.sum_up_run(connection, id)
+            connection.execute("DELETE FROM entries WHERE id = ?", (id,))
+        self._database.rewrite()
+
     def lines(self, id: str, first: int = 1, last: int | None = None) -> Iterator[tuple[int, str]]:
         """Numbered lines without their newline. Of a line that was dropped in part, each stored end comes by itself."""
         with self._database.reading() as connection:

@@ -28,6 +28,7 @@ _FIRST_FORMAT = (
         title TEXT NOT NULL
     )""",
     "CREATE INDEX entries_by_age ON entries (kind, started)",
+    "CREATE INDEX runs_by_session ON entries (session, started) WHERE session IS NOT NULL",
     "CREATE UNIQUE INDEX documents_by_digest ON entries (digest) WHERE digest IS NOT NULL",
     # A chunk holds the bytes from `start` up to `stop`. Its id is never reused, since the index may still name it.
     """CREATE TABLE chunks (

@@ -45,7 +45,9 @@ class Scope:
 
 
 def search(database: Database, query: str, scope: Scope, regex: bool, limit: int) -> SearchResult:
-    _check(query, scope, limit)
+    check_query(query, limit)
+    if scope.kind is not None and scope.kind not in KINDS:
+        raise BrainError(f"unknown kind {scope.kind!r} (known: {', '.join(KINDS)})")
     query = storable(query)
     anywhere = scope.id is not None
     matcher = Pattern(query) if regex else AllWords(query, anywhere)
@@ -59,15 +61,13 @@ def search(database: Database, query: str, scope: Scope, regex: bool, limit: int
     return SearchResult(some.hits, some.more, partial=bool(some.hits), cut_short=full.cut_short or some.cut_short)
 
 
-def _check(query: str, scope: Scope, limit: int) -> None:
+def check_query(query: str, limit: int) -> None:
     if not query.strip():
         raise BrainError("the query is empty")
     if len(query) > _LONGEST_QUERY:
         raise BrainError(f"the query is longer than the limit of {_LONGEST_QUERY} characters")
     if not 1 <= limit <= _MOST_HITS:
         raise BrainError(f"limit must be from 1 to {_MOST_HITS}, not {limit}")
-    if scope.kind is not None and scope.kind not in KINDS:
-        raise BrainError(f"unknown kind {scope.kind!r} (known: {', '.join(KINDS)})")
 
 
 class _Search:

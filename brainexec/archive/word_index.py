@@ -46,9 +46,19 @@ def drop_stale_shards(connection: Connection) -> None:
     for shard, size in connection.execute("SELECT id, size FROM shards").fetchall():
         live = connection.execute(f"SELECT total({_WEIGHT}) FROM chunks WHERE shard = ?", (shard,)).fetchone()[0]
         if live <= size * _LEAST_LIVE_SHARE:
-            connection.execute("UPDATE chunks SET shard = ? WHERE shard = ?", (chunks.QUEUED, shard))
-            connection.execute("DELETE FROM shards WHERE id = ?", (shard,))
-            connection.execute(f"DROP TABLE {_table(shard)}")
+            _drop(connection, shard)
+
+
+def drop_shards_holding(connection: Connection, entry: str) -> None:
+    holding = "SELECT id FROM shards WHERE id IN (SELECT shard FROM chunks WHERE entry = ?)"
+    for (shard,) in connection.execute(holding, (entry,)).fetchall():
+        _drop(connection, shard)
+
+
+def _drop(connection: Connection, shard: int) -> None:
+    connection.execute("UPDATE chunks SET shard = ? WHERE shard = ?", (chunks.QUEUED, shard))
+    connection.execute("DELETE FROM shards WHERE id = ?", (shard,))
+    connection.execute(f"DROP TABLE {_table(shard)}")
 
 
 def _read_batch(database: Database) -> list[tuple[int, int, str]]:

@@ -99,6 +99,12 @@ class Database:
                 time.sleep(_RETRY_PAUSE_SECONDS)
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
+    def rewrite(self) -> None:
+        """Write the file anew and empty the WAL, so that no byte of what was deleted stays in either."""
+        with self._borrowed(write=True) as connection:
+            self._patiently(lambda: connection.executescript("VACUUM"))
+            self._patiently(lambda: _empty_wal(connection))
+
     def bytes_on_disk(self) -> int:
         return _size(self.path) + _size(self._beside("-wal"))
 
@@ -306,6 +312,12 @@ def _begin(connection: sqlite3.Connection, write: bool) -> int:
     if not connection.in_transaction:  # A reader that found the file busy is still in the one that it began.
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
     return _version(connection)
+
+
+def _empty_wal(connection: sqlite3.Connection) -> None:
+    busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if busy:
+        raise BlockingIOError("a reader still uses the WAL")
 
 
 def _lock(descriptor: int) -> None:

@@ -30,6 +30,13 @@ def find_project(folder: Path) -> Project:
     return _project(folder, root=folder)
 
 
+def project_id(name: str, identity: str) -> str:
+    import hashlib
+
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[:_SLUG_LENGTH].strip("-") or "project"
+    return f"{slug}-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:_HASH_LENGTH]}"
+
+
 def _git_folder(worktree: Path) -> Path | None:
     git_folder = worktree / ".git"
     pointer = _read_pointer(git_folder)
@@ -46,14 +53,10 @@ def _anchor(git_folder: Path) -> Path:
 
 
 def _project(anchor: Path, root: Path) -> Project:
-    import hashlib
-
     name = anchor.name.removesuffix(".git") or "root"
-    slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[:_SLUG_LENGTH].strip("-") or "project"
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(anchor))).hexdigest()
     # A folder's name need not be valid UTF-8, but text that goes to SQLite or a client must be.
     printable_name = os.fsencode(name).decode(errors="replace")
-    return Project(f"{slug}-{digest[:_HASH_LENGTH]}", root, printable_name)
+    return Project(project_id(name, os.path.normcase(anchor)), root, printable_name)
 
 
 def _read_pointer(path: Path) -> str:

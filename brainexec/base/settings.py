@@ -1,5 +1,6 @@
 """The user's settings, read from `config.toml` in brainexec's home."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -34,11 +35,19 @@ class SecretSettings:
 
 
 @dataclass(frozen=True)
+class MemorySettings:
+    kinds: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     reply: ReplySettings = ReplySettings()
     archive: ArchiveSettings = ArchiveSettings()
     shell: ShellSettings = ShellSettings()
     secrets: SecretSettings = SecretSettings()
+    memory: MemorySettings = MemorySettings()
+    roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each role's other names."""
 
 
 def load_settings(home: Path) -> Settings:
@@ -78,4 +87,7 @@ def _mismatch(value: object, default: object, least: int) -> str | None:
     if isinstance(default, tuple):
         fits = isinstance(value, list) and all(isinstance(item, str) for item in value)
         return None if fits else "a list of strings"
+    if isinstance(default, dict):
+        fits = isinstance(value, dict) and not any(_mismatch(each, (), 0) for each in value.values())
+        return None if fits else "a table of lists of strings"
     return None if isinstance(value, dict) else "a table"

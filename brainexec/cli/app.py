@@ -3,7 +3,7 @@
 import click
 
 from brainexec import __version__
-from brainexec.cli import archive, parsers, running, stats
+from brainexec.cli import archive, memory, parsers, running, stats
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -20,6 +20,11 @@ for _command in (
     archive.read,
     archive.prune,
     stats.stats,
+    memory.remember,
+    memory.forget,
+    memory.approve,
+    memory.resume,
+    memory.sessions,
     parsers.parsers,
     parsers.trust,
 ):

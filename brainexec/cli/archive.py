@@ -1,9 +1,11 @@
 """Commands on the stored output."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
+from brainexec.actions.searching import Query, find
 from brainexec.cli.common import json_option, opened_brain, show, show_json
 from brainexec.parsing import plural
 
@@ -12,22 +14,23 @@ _MB = 2**20
 
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("--id", help="Search only this run or document.")
-@click.option("--kind", help="run or document.")
-@click.option("--role", help="Only what this role stored.")
+@click.option("--id", help="Search only this run, document or conversation.")
+@click.option("--kind", help="run, document, turn, memory, or a kind of memory.")
+@click.option("--role", help="Only what is this role's, or shared.")
+@click.option("--scope", help="project or user.")
 @click.option("--regex", is_flag=True, help="QUERY is a regular expression.")
 @click.option("--limit", type=int, default=10, show_default=True)
 @json_option
-def search(
-    words: tuple[str, ...], id: str | None, kind: str | None, role: str | None, regex: bool, limit: int, as_json: bool
-) -> None:
-    """Search this project's stored output and documents."""
-    query = " ".join(words)
+def search(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Search this project's output, documents, memories and past turns."""
     with opened_brain() as brain:
         if as_json:
-            show_json(asdict(brain.runs.search(query, id=id, kind=kind, role=role, regex=regex, limit=limit)))
+            found = find(brain.workspace, Query(" ".join(words), **options))
+            show_json(
+                {**asdict(found.stored), "memories": [each.as_data() for each in found.memories], "turns": found.turns}
+            )
         else:
-            show(brain.search(query, id=id, kind=kind, role=role, regex=regex, limit=limit))
+            show(brain.search(" ".join(words), **options))
 
 
 @click.command()
@@ -35,7 +38,7 @@ def search(
 @click.option("--lines", help="120, 120-180 or 120-.")
 @click.option("--offset", type=int, default=0, help="Characters to skip in the first line.")
 def read(id: str, lines: str | None, offset: int) -> None:
-    """Print exact lines of a run or a document."""
+    """Print exact lines of a run or a document, or a memory with its children."""
     with opened_brain() as brain:
         show(brain.read(id, lines, offset=offset))
 

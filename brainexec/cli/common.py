@@ -1,9 +1,11 @@
 """What the commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 
 import click
 
@@ -14,9 +16,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 @contextmanager
-def opened_brain(folder: str | None = None, error_code: int = 1) -> Iterator[Brain]:
+def opened_brain(folder: str | None = None, error_code: int = 1, own_session: bool = False) -> Iterator[Brain]:
+    """The commands of one day in one terminal are one conversation, unless `own_session` asks for a new one."""
     try:
         with Brain(folder) as brain:
+            if not own_session:
+                terminal = os.getsid(0) if hasattr(os, "getsid") else os.getppid()
+                brain.workspace.session_name = brain.workspace.session_name or f"terminal-{terminal}-{date.today()}"
             yield brain
     except BrainError as error:
         failure = click.ClickException(str(error))

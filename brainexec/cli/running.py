@@ -26,7 +26,7 @@ def serve() -> None:
     """Serve the MCP tools on stdin and stdout."""
     from brainexec.server.app import serve as serve_stdio
 
-    with opened_brain(os.environ.get("CLAUDE_PROJECT_DIR")) as brain:
+    with opened_brain(os.environ.get("CLAUDE_PROJECT_DIR"), own_session=True) as brain:
         serve_stdio(brain)
 
 

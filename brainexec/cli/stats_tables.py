@@ -12,7 +12,12 @@ from rich.table import Table
 _MOST_ROWS = 12
 _MOST_DAYS = 14
 _BAR_WIDTH = 14
-_COST_NAMES = {"tools": "the tool list", "job": "looks at jobs", "batch": "batch headings and queries"}
+_COST_NAMES = {
+    "memory": "injected memories",
+    "tools": "the tool list",
+    "job": "looks at jobs",
+    "batch": "batch headings and queries",
+}
 
 Row = Mapping[str, Any]
 
@@ -21,7 +26,7 @@ def print_report(report: Row) -> None:
     console = Console(highlight=False, markup=False)
     period = f" since {report['since']}" if report["since"] else ""
     console.print(f"{report['project']}{period}: estimated tokens", style="bold")
-    if not report["total"]["runs"]:
+    if not (report["total"]["runs"] or report["memories"]):
         console.print("No runs yet. Try: brainexec run 'git log'")
         return
     console.print(_balance(report))
@@ -30,6 +35,8 @@ def print_report(report: Row) -> None:
     console.print(_savings("Parser", report["by_parser"], _MOST_ROWS))
     if any(row["name"] for row in report["by_role"]):
         console.print(_savings("Role", report["by_role"], _MOST_ROWS))
+    if report["memories"]:
+        console.print(_memories(report["memories"]))
     if report["unparsed"]:
         console.print(_unparsed(report["unparsed"]))
 
@@ -68,6 +75,13 @@ def _savings(title: str, rows: Sequence[Row], most: int) -> Table:
         )
     if len(rows) > most:
         table.add_row(f"{len(rows) - most} more", "", "", f"{sum(row['net_tokens'] for row in rows[most:]):,}")
+    return table
+
+
+def _memories(by_role: Mapping[str, Mapping[str, int]]) -> Table:
+    table = _table("Memories", *next(iter(by_role.values())))
+    for role, counts in by_role.items():
+        table.add_row(role or "(shared)", *(f"{count:,}" for count in counts.values()))
     return table
 
 

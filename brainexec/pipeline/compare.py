@@ -31,14 +31,16 @@ Outcome = dict[str, ToolOutcome]
 
 def outcome_of(claims: Sequence[Claim], partial: bool) -> Outcome:
     outcome = {}
-    for alike in grouped(claims, lambda claim: (claim.parser, claim.stream)):
+    for alike in grouped(claims, tool_of):
         findings = [finding for claim in alike for finding in claim.findings]
         totals = [
             each for each in findings if isinstance(each, Totals) and (each.counts or each.complete or each.failed)
         ]
         failures = list(dict.fromkeys(each.name for each in findings if isinstance(each, Failure)))
         # Lines move with every edit, so a diagnostic is known by its file and its message.
-        places = {(each.line, each.column, _name(each)): None for each in findings if isinstance(each, Diagnostic)}
+        places = {
+            (each.line, each.column, diagnostic_name(each)): None for each in findings if isinstance(each, Diagnostic)
+        }
         diagnostics = [name for *_, name in places]
         counts = sum((Counter(each.counts) for each in totals), Counter[str]())
         too_many = len(failures) + len(diagnostics) > _MOST_REMEMBERED
@@ -46,7 +48,7 @@ def outcome_of(claims: Sequence[Claim], partial: bool) -> Outcome:
         unnamed = counts["failed"] > 0 and not failures
         complete = not (partial or too_many or unnamed) and all(each.complete for each in totals)
         if totals or failures or diagnostics:
-            outcome[f"{alike[0].stream} {alike[0].parser}".strip()] = ToolOutcome(
+            outcome[tool_of(alike[0])] = ToolOutcome(
                 failures[:_MOST_REMEMBERED],
                 diagnostics[:_MOST_REMEMBERED],
                 complete_runs=len(totals) if complete else 0,
@@ -64,7 +66,11 @@ def load_outcome(stored: str) -> Outcome:
     return {tool: ToolOutcome(**fields) for tool, fields in json.loads(stored).items()}
 
 
-def compare(now: Outcome, before: Outcome, earlier_id: str, succeeded: bool) -> list[str]:
+def tool_of(claim: Claim) -> str:
+    return f"{claim.stream} {claim.parser}".strip()
+
+
+def changes_between(now: Outcome, before: Outcome, succeeded: bool) -> dict[str, list[str]]:
     """`succeeded` is a whole output with exit 0 and no error, which is all that a content linter prints."""
     changes: dict[str, list[str]] = {"new": [], "fixed": [], "gone": [], "same": []}
     for tool, earlier in before.items():
@@ -72,6 +78,11 @@ def compare(now: Outcome, before: Outcome, earlier_id: str, succeeded: bool) -> 
         if current := now.get(tool, silent):
             for kind, name in _changes(current, earlier):
                 changes[kind].append(name if len(name) <= _LONGEST_NAME else name[:_LONGEST_NAME] + "…")
+    return changes
+
+
+def compare(now: Outcome, before: Outcome, earlier_id: str, succeeded: bool) -> list[str]:
+    changes = changes_between(now, before, succeeded)
     leads = {
         "new": f"new since {earlier_id}",
         "fixed": f"fixed since {earlier_id}",
@@ -95,5 +106,5 @@ def _changes(now: ToolOutcome, before: ToolOutcome) -> Iterator[tuple[str, str]]
             yield "gone" if fewer_ran else "fixed", some + name
 
 
-def _name(diagnostic: Diagnostic) -> str:
+def diagnostic_name(diagnostic: Diagnostic) -> str:
     return " ".join(filter(None, (diagnostic.path, diagnostic.code, diagnostic.message[:200])))

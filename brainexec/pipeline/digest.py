@@ -99,7 +99,14 @@ class Digest:
             return Parsed([], [])
         request, lines = self.request, self.cleaned.lines
         exit_code = request.ending.exit_code if request.ending else None
-        output = Output(lines, exit_code=exit_code, partial=self._partial, cwd=request.cwd, budget=self._room.budget)
+        output = Output(
+            lines,
+            exit_code=exit_code,
+            partial=self._partial,
+            cwd=request.cwd,
+            budget=self._room.budget,
+            content_budget=max(request.settings.content_budget, self._room.budget),
+        )
         return self._stage(
             "parse",
             lambda: parse(output, self.identity.programs, request.parsers, self._on_fault),
@@ -112,6 +119,10 @@ class Digest:
         small = self.sample.size < min(_SMALL_OUTPUT, self._room.budget // 2)
         if self.is_content or (small and not self.parsed.claims):
             return None
+        return self.folded
+
+    @cached_property
+    def folded(self) -> Sequence[Block] | None:
         return self._stage("fold", self._fold, lambda: None)
 
     @cached_property
@@ -123,9 +134,14 @@ class Digest:
         if not self.request.earlier or self.is_content:
             return []
         earlier_id, stored = self.request.earlier
+        return self._stage(
+            "compare", lambda: compare(self.outcome, load_outcome(stored), earlier_id, self.succeeded), list
+        )
+
+    @property
+    def succeeded(self) -> bool:
         calm = all(level_of(line.text) < Level.TROUBLE for line in self.parsed.unclaimed[-100:])
-        succeeded = calm and not self._status and not self._partial
-        return self._stage("compare", lambda: compare(self.outcome, load_outcome(stored), earlier_id, succeeded), list)
+        return calm and not self._status and not self._partial
 
     @property
     def budget(self) -> int:

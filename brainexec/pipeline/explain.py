@@ -9,7 +9,7 @@ from brainexec.pipeline.digest import Answer, Digest
 _MOST_RANGES = 20
 
 
-def explain(digest: Digest, answer: Answer) -> str:
+def explanation(digest: Digest, answer: Answer) -> str:
     programs = ", ".join(each.argv[0] for each in digest.identity.programs) or "none to parse"
     rows = [f"identify: {'content, kept exact' if digest.is_content else f'programs: {programs}'}"]
     for claim in digest.parsed.claims:

@@ -50,7 +50,7 @@ def identify(command: str) -> Identity:
     producers = [
         each
         for each in shown
-        if not _is_filter(each) and not _edits_in_place(each) and all(map(_is_filter, each.filters))
+        if not _is_filter(each) and not edits_in_place(each) and all(map(_is_filter, each.filters))
     ]
     speaking = [each for each in producers if each.argv[0] not in _SILENT]
     readers = [each for each in speaking if _reads_files(each)]
@@ -73,7 +73,7 @@ def _is_filter(invocation: Invocation) -> bool:
     return invocation.piped_in and not fed_by_xargs and invocation.argv[0] in _READERS | _SEARCHERS
 
 
-def _edits_in_place(invocation: Invocation) -> bool:
+def edits_in_place(invocation: Invocation) -> bool:
     program, *arguments = invocation.argv
     return program in ("sed", "yq") and any(re.match(r"-[a-zA-Z]?i|--in-?place", word) for word in arguments)
 

@@ -77,6 +77,7 @@ class Handlers:
             "search": lambda: brain.search(**arguments),
             "read": lambda: brain.read(**arguments),
             "index": lambda: brain.index(**arguments),
+            "resume": lambda: brain.resume(**arguments),
             "stats": lambda: report_text(brain.stats()),
         }
         return str(calls[name]())

@@ -8,7 +8,8 @@ from brainexec.base.errors import BrainError
 
 INSTRUCTIONS = (
     "Run tests, builds, installs, git and anything with long output through execute. "
-    "A mark such as [lines 9-80 in r14] names what was left out: read or search it instead of running again."
+    "A mark such as [lines 9-80 in r14] names what was left out: read or search it instead of running again. "
+    "resume gives the project's memory; index adds to it."
 )
 
 Schema = Mapping[str, Any]
@@ -109,23 +110,39 @@ TOOLS = (
     ),
     Tool(
         "search",
-        "Search stored output and documents, or one run by id.",
-        {"query": _TEXT, "id": _TEXT, "kind": _TEXT, "role": _TEXT, "regex": _FLAG, "limit": _COUNT},
+        "Search stored output, documents, memories and past turns, or one run by id.",
+        {"query": _TEXT, "id": _TEXT, "kind": _TEXT, "role": _TEXT, "scope": _TEXT, "regex": _FLAG, "limit": _COUNT},
         required=("query",),
         read_only=True,
     ),
     Tool(
         "read",
-        'Exact lines ("120-180") of a run or document. offset pages a long line.',
+        'Exact lines ("120-180") of a run, or a memory by id. offset pages a long line.',
         {"id": _TEXT, "lines": _TEXT, "offset": _COUNT},
         required=("id",),
         read_only=True,
     ),
     Tool(
         "index",
-        "Store a document for search; its first line is its title.",
-        {"content": _TEXT, "kind": _TEXT, "roles": _TEXTS},
+        "Store text; line 1 is its title. kind: document (default), decision, lesson, rule, task, blocker, note, "
+        "playbook, or handoff (lines goal:, progress:, next:, evidence: r14; later only what changed). "
+        "replaces: id to correct or close. scope: project or user.",
+        {
+            "content": _TEXT,
+            "kind": _TEXT,
+            "roles": _TEXTS,
+            "files": _TEXTS,
+            "parent": _TEXT,
+            "replaces": _TEXT,
+            "scope": _TEXT,
+        },
         required=("content",),
+    ),
+    Tool(
+        "resume",
+        "The brief: rules, last handoff, open work, decisions. session continues that conversation.",
+        {"role": _TEXT, "task": _TEXT, "session": _TEXT, "project": _TEXT},
+        read_only=True,
     ),
     Tool("stats", "Tokens saved.", {}, read_only=True),
 )

@@ -1,0 +1,18 @@
+"""Who a reply is for."""
+
+from dataclasses import dataclass
+
+from brainexec.memory.sessions import SessionKey
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    session: SessionKey
+    role: str | None
+    agent_id: str | None = None
+    """Known to hooks only."""
+
+    @property
+    def agent(self) -> str:
+        """By which it is known to have been told something."""
+        return self.agent_id or self.role or ""

@@ -1,0 +1,139 @@
+"""The memory loop of one agent in one conversation."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from brainexec.actions.caller import Caller
+from brainexec.actions.summaries import summary_of
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.memory import recall
+from brainexec.memory.entries import Content
+from brainexec.memory.extraction import stated_decisions
+from brainexec.memory.sessions import EDIT, TASK, Session
+from brainexec.memory.wording import clipped, framed, without_injected
+
+_MOST_RECALLED = 5
+_LONGEST_TURN = 100_000
+_WORK_BEFORE_REMINDER = 12
+_REMINDER = 'No handoff covers the recent work. index(kind="handoff") with goal, progress and next keeps it for later.'
+
+
+class Conversation:
+    """Get one from `Brain.conversation`. In an excluded project it stores nothing and every text is empty."""
+
+    def __init__(self, workspace: Workspace, caller: Caller) -> None:
+        self._workspace = workspace
+        self._memory = workspace.memory
+        self._caller = caller
+
+    @property
+    def id(self) -> str:
+        return self._caller.session.id
+
+    def start(self, task: str | None = None) -> str:
+        """The brief, for an agent that begins or whose context was emptied. Empty if there is nothing to tell."""
+        return self._brief(task, None)
+
+    def context(self, prompt: str) -> str:
+        """The memories that bear on a prompt and that the agent has not had. Mostly empty."""
+        if self._workspace.excluded or self._memory.is_empty:
+            return ""
+        caller, sessions = self._caller, self._memory.sessions
+        told = sessions.told(self.id, caller.agent)
+        entries = recall.for_prompt(self._memory.library, without_injected(prompt), caller.role)
+        items = [recall.item_of(entry, caller.role) for entry in entries[:_MOST_RECALLED] if entry.id not in told]
+        items += [reminder for reminder in self._reminder() if reminder.key not in told]
+        new = sessions.tell(self.id, caller.agent, [item.key for item in items]) if items else set()
+        return self._charged(
+            framed("dated notes that may bear on this", [f"- {item.line}" for item in items if item.key in new])
+        )
+
+    def record(self, prompt: str = "", answer: str = "") -> None:
+        """Archive a turn. The same turn again is archived once."""
+        key = hashlib.sha256(f"{prompt}\0{answer}".encode(errors="replace")).hexdigest()[:16]
+        self._add_turn("user", prompt, f"{key}-user")
+        self._add_turn("assistant", answer, f"{key}-assistant")
+
+    def end(self) -> str:
+        """Write the conversation's summary, and return it."""
+        self._workspace.settle()
+        if self._workspace.excluded or not self._memory.sessions.lookup(self.id):
+            return ""
+        summary = summary_of(self._workspace, self.id)
+        self._memory.sessions.update(self.id, summary=summary, ended=time.time())
+        return summary
+
+    def _brief(self, task: str | None, continued: Session | None) -> str:
+        if self._workspace.excluded:
+            return ""
+        self._workspace.settle()
+        caller, sessions = self._caller, self._memory.sessions
+        if continued and continued.id != self.id:
+            sessions.touch(caller.session)
+            sessions.update(self.id, continues=continued.id)
+        brief = self._memory.briefs.compose(self._workspace.project.name, caller.role, task, continued)
+        if not self._memory.is_empty:
+            # Its tool calls carry the role, and its hooks the agent's id.
+            for agent in {caller.agent, caller.role or caller.agent}:
+                sessions.tell(self.id, agent, brief.items, afresh=True)
+        return self._charged(brief.text)
+
+    def _add_turn(self, speaker: str, text: str, key: str, moment: float | None = None) -> None:
+        library, caller = self._memory.library, self._caller
+        text = library.masked(without_injected(text))
+        if not text or self._workspace.excluded:
+            return
+        if len(text) > _LONGEST_TURN:
+            half = _LONGEST_TURN // 2
+            text = f"{text[:half]}\n[{len(text) - 2 * half} characters not kept]\n{text[-half:]}"
+        turn = self._memory.sessions.add_turn(
+            caller.session, key, speaker, text, caller.role or "", moment or time.time()
+        )
+        if turn is None:
+            return
+        source = f"{speaker} in {self.id}, turn t{turn.number}"
+        for kind, statement in stated_decisions(text, speaker):
+            try:
+                library.save(
+                    Content(text=statement, kind=kind, roles=(caller.role or "",), source=source, level="PENDING")
+                )
+            except BrainError as error:
+                self._workspace.log_fault("saving a stated decision", error)
+
+    def _reminder(self) -> list[recall.Item]:
+        """Once for each stretch of work since a handoff."""
+        handoff = self._memory.handoffs.of_session(self.id, self._caller.role)
+        since = handoff.updated if handoff else 0
+        deeds = sum(deed.time > since for deed in self._memory.sessions.deeds_in(self.id))
+        runs = sum(run.started > since for run in self._workspace.runs.of_session(self.id, _WORK_BEFORE_REMINDER))
+        return [recall.Item(f"reminder:{since}", _REMINDER)] if 2 * deeds + runs >= _WORK_BEFORE_REMINDER else []
+
+    def _charged(self, text: str) -> str:
+        self._workspace.charge("memory", text, role=self._caller.role)
+        return text
+
+
+class HostedConversation(Conversation):
+    """With what only brainexec's own front ends know."""
+
+    def resume(self, task: str | None, continued: Session | None) -> str:
+        return self._brief(task, continued)
+
+    def add_turn(self, speaker: str, text: str, key: str, moment: float | None = None) -> None:
+        """`key` is the host's id for the turn."""
+        self._add_turn(speaker, text, key, moment)
+
+    def edited(self, paths: Iterable[str], cwd: Path | None = None) -> None:
+        inside = [path for name in paths if not Path(path := self._memory.library.path(name, cwd)).is_absolute()]
+        self._did(EDIT, inside)
+
+    def completed(self, task: str) -> None:
+        self._did(TASK, [clipped(" ".join(without_injected(task).split()))])
+
+    def _did(self, sort: str, texts: Iterable[str]) -> None:
+        masked = [self._memory.library.masked(text) for text in texts if text]
+        if masked and not self._workspace.excluded:
+            self._memory.sessions.add_deeds(self._caller.session, self._caller.role, sort, masked)

@@ -1,0 +1,144 @@
+"""Memories, turns and conversations as the text that `read` and `search` give."""
+
+import re
+import time
+from collections.abc import Iterator
+
+from brainexec.actions.summaries import summary_of
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.memory.entries import Content, Entry, day
+from brainexec.memory.ranking import Strength
+from brainexec.memory.roles import is_for
+from brainexec.memory.store import Filter
+from brainexec.memory.terms import query_terms, stored_terms
+from brainexec.memory.turns import Turn
+from brainexec.memory.wording import clipped, line_of
+
+TURN_ID = re.compile(r"t[0-9]{1,15}")
+_CANDIDATES = 200
+_MOST_SCANNED = 5_000
+_REGEX_SECONDS = 2.0
+_MOST_HISTORY = 5
+_EXCERPT = 200
+
+
+def text_of(workspace: Workspace, id: str) -> str:
+    """Reading an entry counts as using it."""
+    memory = workspace.memory
+    workspace.settle()
+    if TURN_ID.fullmatch(id):
+        if turn := memory.sessions.turn(int(id[1:])):
+            return f"{_turn_heading(turn)}:\n{turn.text}"
+        raise BrainError(f"there is no turn {id}")
+    if id.startswith("s"):
+        return "\n".join(replay(workspace, id))
+    entry = memory.library.get(id)
+    memory.library.use(entry)
+    return "\n".join(_entry_rows(workspace, entry))
+
+
+def replay(workspace: Workspace, reference: str) -> Iterator[str]:
+    memory = workspace.memory
+    session = memory.sessions.get(reference)
+    yield f"{session.id} {day(session.started)} ({session.host or 'unknown host'}): {session.title}".rstrip()
+    yield from (session.summary if session.ended else summary_of(workspace, session.id)).splitlines()
+    if handoff := memory.handoffs.of_session(session.id):
+        yield from memory.handoffs.render(handoff)
+    for turn in memory.sessions.turns(session.id):
+        yield f"t{turn.number} {_speaker(turn)}: {turn.text}"
+
+
+def matching_entries(
+    workspace: Workspace, query: str, kind: str | None, role: str | None, scope: str | None, regex: bool, strict: bool
+) -> list[Entry]:
+    """Best first. `strict` is for a search that has good hits elsewhere, which loose matches would only dilute."""
+    library = workspace.memory.library
+    if scope:
+        library.store(scope)
+    if regex:
+        entries = _by_pattern(library.find(Filter(states=("active", "flagged")), _MOST_SCANNED), query)
+    else:
+        least = Strength.RELEVANT if strict else Strength.WEAK
+        entries = [match.entry for match in library.matches(query, _CANDIDATES) if match.strength >= least]
+    role = library.role(role)
+    return [
+        each
+        for each in entries
+        if kind in (None, each.content.kind) and scope in (None, each.scope) and is_for(each.content.roles, role)
+    ]
+
+
+def matching_turns(
+    workspace: Workspace, query: str, session: str | None, role: str | None, limit: int, strict: bool
+) -> list[str]:
+    memory, terms = workspace.memory, query_terms(query)
+    role = memory.library.role(role)
+    rows = []
+    for turn in memory.sessions.search(query, session and memory.sessions.get(session).id, limit * 3):
+        words = stored_terms(turn.text).split()
+        held = [term for term in terms if any(word.startswith(term[:5]) for word in words)]
+        if is_for([turn.role] if turn.role else [], role) and not (strict and len(held) < len(terms)):
+            text = " ".join(turn.text.split())
+            start = max(min((text.lower().find(term[:5]) for term in held), default=0) - _EXCERPT // 4, 0)
+            rows.append(f"{_turn_heading(turn)}: {'…' * bool(start)}{clipped(text[start:], _EXCERPT)}")
+    return rows[:limit]
+
+
+def _by_pattern(entries: list[Entry], query: str) -> list[Entry]:
+    import regex
+
+    deadline = time.monotonic() + _REGEX_SECONDS
+    try:
+        pattern = regex.compile(query)
+        return [
+            each
+            for each in entries
+            if pattern.search(each.content.text, timeout=max(deadline - time.monotonic(), 0.001))
+        ]
+    except regex.error as error:
+        raise BrainError(f"bad pattern: {error}") from None
+    except TimeoutError:
+        raise BrainError("the pattern ran out of time on the memories") from None
+
+
+def _entry_rows(workspace: Workspace, entry: Entry) -> Iterator[str]:
+    memory, content = workspace.memory, entry.content
+    store = memory.library.store_of(entry)
+    if content.kind == "handoff":
+        yield from memory.handoffs.render(entry)
+        return
+    facts = [
+        content.kind,
+        entry.confidence if content.state == "active" else content.state,
+        entry.scope,
+        *content.roles,
+    ]
+    yield f"{entry.id} {day(content.created)} ({', '.join(facts)}; source: {content.source})"
+    yield content.text
+    if content.files:
+        yield f"files: {' '.join(content.files)}"
+    for child in store.children(entry.id):
+        if child.content.state == "active":
+            pending = " (PENDING)" * (child.confidence == "PENDING")
+            yield f"- {child.id} {day(child.content.created)}{pending}: {child.content.text}"
+    if content.parent and (parent := store.get(content.parent)):
+        yield f"detail of: {line_of(parent)}"
+    yield from (f"replaced by: {line_of(each)}" for each in store.replacements(entry.id))
+    earlier = entry
+    for _ in range(_MOST_HISTORY):
+        if not (replaced := store.get(earlier.content.replaces or "")):
+            break
+        earlier = replaced
+        yield f"replaces: {line_of(earlier)}"
+    wordings = {Content.load(each.body).text: each.time for each in store.history(entry.id) if each.body}
+    older = [f"as of {day(moment)}: {clipped(text)}" for text, moment in wordings.items() if text != content.text]
+    yield from older[-_MOST_HISTORY:]
+
+
+def _turn_heading(turn: Turn) -> str:
+    return f"t{turn.number} {day(turn.time)} {_speaker(turn)} in {turn.session}"
+
+
+def _speaker(turn: Turn) -> str:
+    return f"{turn.speaker} ({turn.role})" if turn.role else turn.speaker

@@ -1,0 +1,44 @@
+"""The brief on request, for this project or another."""
+
+from contextlib import closing
+from pathlib import Path
+
+from brainexec.actions.caller import Caller
+from brainexec.actions.conversation import HostedConversation
+from brainexec.actions.reply import Reply
+from brainexec.actions.workspace import Workspace
+from brainexec.base.project import Project
+
+_NOTHING = "nothing is remembered yet"
+
+
+def resume(workspace: Workspace, role: str | None, task: str | None, session: str | None, project: str | None) -> Reply:
+    if project and workspace.projects.find(project).id != workspace.project.id:
+        text = preview(workspace, role, task, session, project)
+        workspace.charge("memory", text, role=role)
+        return Reply(text)
+    memory = workspace.memory
+    conversation = HostedConversation(workspace, Caller(workspace.session, memory.library.role(role)))
+    return Reply(conversation.resume(task, memory.sessions.get(session) if session else None) or _empty(workspace))
+
+
+def preview(
+    workspace: Workspace, role: str | None, task: str | None, session: str | None, project: str | None = None
+) -> str:
+    """What an agent would get. Nothing is noted and nothing is charged."""
+    if project:
+        record = workspace.projects.find(project)
+        with closing(
+            Workspace(Path(record.root), workspace.home, Project(record.id, Path(record.root), record.name))
+        ) as other:
+            return preview(other, role, task, session)
+    if workspace.excluded:
+        return _empty(workspace)
+    workspace.settle()
+    memory = workspace.memory
+    continued = memory.sessions.get(session) if session else None
+    return memory.briefs.compose(workspace.project.name, memory.library.role(role), task, continued).text or _NOTHING
+
+
+def _empty(workspace: Workspace) -> str:
+    return "this project is excluded from memory" if workspace.excluded else _NOTHING

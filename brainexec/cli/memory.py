@@ -1,0 +1,112 @@
+"""Commands on what is remembered."""
+
+import time
+from dataclasses import asdict
+from typing import Any, Literal
+
+import click
+
+from brainexec.actions.recollecting import replay
+from brainexec.actions.resuming import preview
+from brainexec.brain import Brain
+from brainexec.cli.common import json_option, opened_brain, show, show_json
+from brainexec.memory.entries import Entry
+from brainexec.memory.store import Filter
+from brainexec.memory.wording import line_of
+
+
+@click.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--approve", is_flag=True, help="Use it at once.")
+@click.option("--role", "roles", multiple=True, help="For this role only; may be repeated.")
+@click.option("--kind", help="rule (the default), decision, lesson, task, blocker, note, playbook, or one of your own.")
+@click.option("--file", "files", multiple=True, help="A file, folder or pattern that it is about; may be repeated.")
+@click.option("--scope", help="project (the default), or user for all your projects.")
+@click.option("--parent", metavar="ID", help="The memory that this is a detail of.")
+@click.option("--replaces", metavar="ID", help="The memory that this corrects, or the task that it closes.")
+def remember(words: tuple[str, ...], **options: Any) -> None:
+    """Store a memory. It is PENDING, and not injected, until it is approved."""
+    with opened_brain() as brain:
+        show(brain.remember(" ".join(words), **options))
+
+
+@click.command()
+@click.argument("words", metavar="ID_OR_TEXT", nargs=-1, required=True)
+def forget(words: tuple[str, ...]) -> None:
+    """Erase a memory with its children and history, or a run or a document."""
+    with opened_brain() as brain:
+        show(brain.forget(" ".join(words)))
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--reject", "verdict", flag_value="reject", help="Do not use them, and do not propose them again.")
+@click.option("--flag", "verdict", flag_value="flag", help="Stop using them until someone has had a look.")
+@click.option("--all", "everything", is_flag=True, help="All that are PENDING.")
+@json_option
+def approve(ids: tuple[str, ...], verdict: Literal["reject", "flag"] | None, everything: bool, as_json: bool) -> None:
+    """Approve the memories with these IDS or, with none, list those that wait for a verdict."""
+    if verdict and not (ids or everything):
+        raise click.UsageError(f"--{verdict} needs ids, or --all")
+    with opened_brain() as brain:
+        library = brain.memory.library
+        pending = library.find(Filter(confidences=["PENDING"]))
+        if ids or everything:
+            chosen = [*map(library.get, ids), *(pending if everything else ())]
+            entries = [library.judge(entry.id, verdict or "approve") for entry in chosen]
+            rows = [f"{entry.content.state if verdict else 'approved'}: {line_of(entry)}" for entry in entries]
+        else:
+            entries = [*pending, *library.find(Filter(states=["flagged"]))]
+            rows = [_for_review(entry) for entry in entries]
+    if as_json:
+        show_json([entry.as_data() for entry in entries])
+    else:
+        show("\n".join(rows) or "Nothing waits for approval.")
+
+
+@click.command()
+@click.option("--role", help="A role, or an agent's name.")
+@click.option("--task", help="What the agent is about to do.")
+@click.option("--session", metavar="ID", help="The conversation to go on from.")
+@click.option("--project", help="Another project's name, id or folder.")
+def resume(role: str | None, task: str | None, session: str | None, project: str | None) -> None:
+    """Show the brief, exactly as an agent would get it."""
+    with opened_brain() as brain:
+        show(preview(brain.workspace, role, task, session, project))
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@json_option
+def sessions(id: str | None, limit: int, as_json: bool) -> None:
+    """List the latest conversations, or replay the one with this ID."""
+    with opened_brain() as brain:
+        if id and as_json:
+            session = brain.memory.sessions.get(id)
+            show_json({**asdict(session), "turns": [asdict(turn) for turn in brain.memory.sessions.turns(session.id)]})
+        elif id:
+            show("\n".join(replay(brain.workspace, id)))
+        else:
+            _list_sessions(brain, limit, as_json)
+
+
+def _list_sessions(brain: Brain, limit: int, as_json: bool) -> None:
+    recent = brain.memory.sessions.recent(limit)
+    if as_json:
+        show_json([asdict(session) for session in recent])
+        return
+    rows = []
+    for session in recent:
+        handoff = brain.memory.handoffs.of_session(session.id)
+        title = session.title or (handoff.content.title if handoff else session.summary.partition("\n")[0][:100])
+        active = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.active))
+        rows.append(f"{session.id}  {active}  {session.host or '-':12} {title}".rstrip())
+    show("\n".join(rows) or "No conversations yet.")
+
+
+def _for_review(entry: Entry) -> str:
+    """In full, since approving it approves all of it."""
+    detail = entry.content.text.split("\n") if line_of(entry).endswith("(read for more)") else []
+    replaces = [f"replaces {entry.content.replaces}"] if entry.content.replaces else []
+    return "\n    ".join([line_of(entry), *detail, *replaces, f"source: {entry.content.source}"])

@@ -1,0 +1,91 @@
+"""What is remembered, and how far it is trusted."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, field, fields
+from typing import Literal
+
+Confidence = Literal["PENDING", "LOW", "MEDIUM", "HIGH"]
+State = Literal["active", "replaced", "rejected", "flagged"]
+
+KINDS = ("rule", "decision", "lesson", "task", "blocker", "note", "playbook", "handoff", "document")
+OWN_KINDS = ("convention", "fix", "purpose", "prompt")
+"""Written by brainexec or a person, and never by an agent."""
+CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "PENDING")
+INJECTED: tuple[Confidence, ...] = ("HIGH", "MEDIUM")
+
+DAY = 86_400
+DAYS_TO_DECAY = {"MEDIUM": 90, "HIGH": 365}
+USES_TO_RISE = 3
+LASTING_KINDS = ("rule", "purpose", "prompt")
+"""Once approved, these never decay."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Content:
+    """What a revision holds. It is stored as JSON, so fields may be added, with defaults, but not renamed."""
+
+    text: str
+    kind: str = "note"
+    roles: tuple[str, ...] = ()
+    """Empty for an entry that all roles share."""
+    files: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    """For look-up by brainexec itself, such as the failures that a fix is about."""
+    source: str = ""
+    level: Confidence = "MEDIUM"
+    """Before use and disuse. HIGH means that a person approved it."""
+    state: State = "active"
+    parent: str | None = None
+    replaces: str | None = None
+    created: float = field(default_factory=time.time)
+
+    @property
+    def title(self) -> str:
+        return self.text.partition("\n")[0]
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
+
+    @classmethod
+    def load(cls, body: str) -> "Content":
+        """Fields from a newer version are ignored here, and stay in the stored revision."""
+        stored = json.loads(body)
+        known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in known.items()})  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    content: Content
+    revision: str
+    updated: float
+    confidence: Confidence
+    scope: str
+
+    @property
+    def is_injected(self) -> bool:
+        return self.content.state == "active" and self.confidence in INJECTED
+
+    def as_data(self) -> dict[str, object]:
+        """As the commands' `--json` prints it."""
+        shown = ("kind", "text", "roles", "files", "source", "state", "parent", "replaces", "created")
+        content = {name: getattr(self.content, name) for name in shown}
+        return {"id": self.id, **content, "confidence": self.confidence, "scope": self.scope}
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    id: str
+    entry: str
+    follows: str | None
+    time: float
+    body: str | None
+    """`Content` as JSON, or None for a tombstone."""
+    sequence: int = 0
+    """Its place in this device's store."""
+
+
+def day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))

@@ -1,0 +1,155 @@
+"""A conversation's goal, progress and next step, for whoever goes on with it."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from brainexec.base.errors import BrainError
+from brainexec.memory.entries import Content, Entry, day
+from brainexec.memory.library import Library
+from brainexec.memory.observations import Observations
+from brainexec.memory.roles import lineage
+from brainexec.memory.sessions import SessionKey, Sessions
+from brainexec.memory.wording import clipped, without_injected
+
+LONGEST_LINE = 500
+LONGEST_FIELD = 1_500
+_MOST_CHECKS = 3
+_MOST_EVIDENCE = 8
+_FIELDS = ("goal", "progress", "next", "blockers", "notes", "evidence")
+_LABELS = {
+    **{name: name for name in _FIELDS},
+    **dict.fromkeys(("done", "status", "进度", "进展"), "progress"),
+    **dict.fromkeys(("next step", "next steps", "todo", "下一步"), "next"),
+    **dict.fromkeys(("blocker", "blocked"), "blockers"),
+    **dict.fromkeys(("runs", "证据"), "evidence"),
+    "目标": "goal",
+    "note": "notes",
+    "observed": "observed",
+}
+_LABEL = re.compile(rf"(?i)(?:[-*#]+ *)?\**(?P<label>{'|'.join(_LABELS)})\**(?: *[:：]\**|$) *(?P<rest>.*)")
+_RUN_ID = re.compile(r"(?<![\w./-])r[0-9]{1,12}(?![\w/-]|\.\w)")
+
+Fields = dict[str, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class SavedHandoff:
+    entry: Entry | None
+    refused: list[str]
+    """What was not saved, and why."""
+
+
+class Handoffs:
+    def __init__(self, library: Library, sessions: Sessions, observations: Observations) -> None:
+        self._library = library
+        self._sessions = sessions
+        self._observations = observations
+
+    def of_session(self, session: str, role: str | None = None) -> Entry | None:
+        """The role's if it left one, else the latest; else that of the conversation that this one continues."""
+        for id in self._line_of_descent(session):
+            found = self._library.project.marked("tag", [f"session:{id}"], limit=20)
+            if found:
+                return next((each for each in found if each.content.roles == _roles(role)), found[0])
+        return None
+
+    def latest(self, role: str | None) -> Entry | None:
+        roles = None if role is None else [*lineage(role), ""]
+        return next(iter(self._library.project.injectable("handoff", roles, 1)), None)
+
+    def save(
+        self, text: str, session: SessionKey, role: str | None, describe_run: Callable[[str], str | None]
+    ) -> SavedHandoff:
+        """Given fields replace the earlier ones, and the others stay. `describe_run` gives None for no such run."""
+        earlier = self.of_session(session.id, role)
+        is_own = bool(
+            earlier and f"session:{session.id}" in earlier.content.tags and earlier.content.roles == _roles(role)
+        )
+        given = _read_fields(self._library.masked(without_injected(text)), "progress" if is_own else "goal")
+        if not given:
+            raise BrainError("a handoff is lines such as `goal: …`, `progress: …`, `next: …` and `evidence: r14`")
+        refused = _remove_faults(given, describe_run)
+        if not is_own and "goal" in given:
+            earlier = earlier if self._continues(session) else None
+        elif not earlier:
+            earlier = self.latest(role)
+        fields = {**(_read_fields(earlier.content.text, "goal") if earlier else {}), **given}
+        if not given or not any(fields.values()):
+            return SavedHandoff(None, refused)
+        self._sessions.touch(session)
+        return SavedHandoff(self._write(fields, session, role, earlier if is_own else None), refused)
+
+    def render(self, entry: Entry) -> list[str]:
+        """What we saw is kept apart from what the agent says, so that no claim can overwrite it."""
+        session = next((tag.removeprefix("session:") for tag in entry.content.tags if tag.startswith("session:")), "")
+        checks = self._observations.checks(self._line_of_descent(session), _MOST_CHECKS)
+        seen = [
+            f"observed: {each.run} {day(each.time)} `{clipped(each.command, 80)}`: {each.result}" for each in checks
+        ]
+        origin = ", ".join(filter(None, (*entry.content.roles, session and f"conversation {session}")))
+        return [f"Handoff {entry.id} {day(entry.content.created)} ({origin}):", *seen, *entry.content.text.split("\n")]
+
+    def _continues(self, session: SessionKey) -> bool:
+        return len(self._line_of_descent(session.id)) > 1
+
+    def _line_of_descent(self, session: str) -> list[str]:
+        line = [session]
+        while (found := self._sessions.lookup(line[-1])) and found.continues and found.continues not in line:
+            line.append(found.continues)
+        return line
+
+    def _write(
+        self, fields: Mapping[str, list[str]], session: SessionKey, role: str | None, own: Entry | None
+    ) -> Entry:
+        text = "\n".join(f"{name}: " + "\n  ".join(fields[name]) for name in _FIELDS if fields.get(name))
+        with self._library.project.editing() as editor:
+            if own and (current := editor.get(own.id)):
+                return editor.revise(current, text=text, created=time.time(), level="MEDIUM")
+            tags = (f"session:{session.id}",)
+            return editor.add(Content(text=text, kind="handoff", roles=_roles(role), tags=tags, source="agent"))
+
+
+def _roles(role: str | None) -> tuple[str, ...]:
+    return (role,) if role else ()
+
+
+def _read_fields(text: str, unlabelled: str) -> Fields:
+    """An empty field clears the earlier one."""
+    fields: Fields = {}
+    name = unlabelled
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        if label := _LABEL.fullmatch(line):
+            name, line = _LABELS[label["label"].lower()], label["rest"]
+        fields.setdefault(name, []).extend(filter(None, [line]))
+    return fields
+
+
+def _remove_faults(fields: Fields, describe_run: Callable[[str], str | None]) -> list[str]:
+    refused = ["observed: brainexec writes this itself"] if fields.pop("observed", None) is not None else []
+    cited = list(dict.fromkeys(id for lines in fields.values() for line in lines for id in _RUN_ID.findall(line)))
+    if fields.get("evidence") and not _RUN_ID.search(" ".join(fields["evidence"])):
+        refused.append("evidence: takes run ids such as r14")
+        del fields["evidence"]
+    if cited:
+        described = {id: describe_run(id) for id in cited[:_MOST_EVIDENCE]}
+        refused += [f"evidence {id}: there is no such run" for id, text in described.items() if text is None]
+        refused += [f"evidence {id}: over the limit of {_MOST_EVIDENCE} runs" for id in cited[_MOST_EVIDENCE:]]
+        fields.pop("evidence", None)
+        if known := [f"{id} {text}" for id, text in described.items() if text]:
+            fields["evidence"] = known
+    for name, lines in list(fields.items()):
+        kept: list[str] = []
+        for number, line in enumerate(lines, 1):
+            place = f"{name} line {number} ({clipped(line, 30)})"
+            if len(line) > LONGEST_LINE:
+                refused.append(f"{place}: {len(line)} characters, and the limit is {LONGEST_LINE}")
+            elif sum(map(len, kept)) + len(line) > LONGEST_FIELD and name != "evidence":
+                refused.append(f"{place}: a field takes {LONGEST_FIELD} characters in all")
+            else:
+                kept.append(line)
+        fields[name] = kept
+        if lines and not kept:
+            del fields[name]
+    return refused

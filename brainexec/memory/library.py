@@ -1,0 +1,259 @@
+"""The entries that one project can see, across its scopes, and the rules for changing them."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from brainexec.base.database import storable
+from brainexec.base.errors import BrainError
+from brainexec.base.secrets import mask
+from brainexec.base.settings import Settings
+from brainexec.memory import revisions
+from brainexec.memory.entries import KINDS, OWN_KINDS, Confidence, Content, Entry, State
+from brainexec.memory.erasing import erase
+from brainexec.memory.roles import role_of
+from brainexec.memory.store import Editor, Filter, Match, StaleEditError, Store
+from brainexec.memory.wording import without_injected, without_our_label
+
+LONGEST_TEXT = 20_000
+MOST_MARKS = 100
+_OPEN_KINDS = ("task", "blocker")
+_DONE = re.compile(r"(?i)\W*(?:\[x\]|(?:done|closed|resolved|fixed|completed|finished|cancelled)\b|已?完成|已解决)")
+_VERDICTS: dict[str, State] = {"approve": "active", "reject": "rejected", "flag": "flagged"}
+_STANDING: Sequence[Confidence] = ("PENDING", "LOW", "MEDIUM", "HIGH")
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    entry: Entry
+    merged: bool = False
+    """It was known already."""
+
+
+class Library:
+    def __init__(
+        self, stores: Sequence[Store], inherited: Sequence[Store], root: Path, settings: Callable[[], Settings]
+    ) -> None:
+        """`stores` are written by their scope, the project's first. Of the `inherited`, only rules are seen."""
+        self.stores = stores
+        self.inherited = inherited
+        self.project = stores[0]
+        self.root = root
+        self._settings = settings
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*KINDS, *self._settings().memory.kinds)))
+
+    def store(self, scope: str) -> Store:
+        for store in self.stores:
+            if store.scope == scope:
+                return store
+        raise BrainError(f"unknown scope {scope!r} (known here: {', '.join(each.scope for each in self.stores)})")
+
+    def role(self, name: str | None) -> str | None:
+        return role_of(name, self._settings().roles) if name else None
+
+    def path(self, name: str, cwd: Path | None = None) -> str:
+        """Relative to the project, with forward slashes, so that it means the same in every worktree and device."""
+        full = Path(os.path.normpath((cwd or self.root) / storable(name)))
+        for spelling in (full, Path(os.path.realpath(full))):
+            if spelling.is_relative_to(self.root):
+                return spelling.relative_to(self.root).as_posix()
+        return full.as_posix()
+
+    def masked(self, text: str) -> str:
+        return mask(storable(text), self._settings().secrets.patterns).replace("\r\n", "\n").replace("\0", "")
+
+    def lookup(self, id: str) -> Entry | None:
+        return next((entry for store in (*self.stores, *self.inherited) if (entry := store.get(id))), None)
+
+    def get(self, id: str) -> Entry:
+        if entry := self.lookup(id):
+            return entry
+        forgotten = any(store.history(id) for store in self.stores)
+        raise BrainError(f"{id} was forgotten" if forgotten else f"there is no memory {id[:40]}")
+
+    def store_of(self, entry: Entry) -> Store:
+        return next(store for store in (*self.stores, *self.inherited) if store.scope == entry.scope)
+
+    def find(self, wanted: Filter, limit: int = -1) -> list[Entry]:
+        found = sorted((each for store in self.stores for each in store.find(wanted, limit)), key=_newest_first)
+        return found[:limit] if limit >= 0 else found
+
+    def injectable(self, kind: str, roles: Sequence[str] | None, limit: int) -> list[Entry]:
+        stores = (*self.stores, *self.inherited) if kind == "rule" else self.stores
+        found = (each for store in stores for each in store.injectable(kind, roles, limit))
+        return sorted(found, key=lambda entry: (entry.confidence != "HIGH", _newest_first(entry)))[:limit]
+
+    def about_files(self, paths: Iterable[str], limit: int) -> list[Entry]:
+        """Entries on these files, or on a folder that holds one."""
+        names = list(
+            {str(each) for path in paths for each in (path, *(up.as_posix() for up in Path(path).parents))} - {"."}
+        )
+        return [each for store in self.stores for each in store.marked("file", names, limit)]
+
+    def matches(self, text: str, limit: int) -> list[Match]:
+        found = [each for store in self.stores for each in store.matches(text, limit)]
+        found += [
+            each for store in self.inherited for each in store.matches(text, limit) if each.entry.content.kind == "rule"
+        ]
+        return sorted(found, key=lambda match: -match.score)[:limit]
+
+    def save(self, content: Content, scope: str = "project") -> Saved:
+        """Add an entry, or confirm the one that says the same."""
+        content = self.checked(content)
+        store = self.store(scope)
+        with store.editing() as editor:
+            content = self._linked(content, editor)
+            known = editor.duplicate_of(content)
+            if known and content.replaces in (None, known.content.replaces):
+                return Saved(_confirm(editor, known, content), merged=True)
+            entry = editor.add(content)
+            _retire_replaced(editor, entry)
+        return Saved(entry)
+
+    def keep(self, key: str, content: Content) -> Entry | None:
+        """Add or update the entry that brainexec keeps under this key. What a person rejected or forgot stays so."""
+        id, content = revisions.derived_entry_id(key), self.checked(content)
+        with self.project.editing() as editor:
+            entry = editor.get(id)
+            if entry is None:
+                return None if revisions.is_forgotten(editor.connection, id) else editor.add(content, id)
+            editor.use(id)
+            if entry.content.level == "HIGH" or entry.content.state != "active":
+                return entry
+            if replace(content, created=entry.content.created) == entry.content:
+                return entry
+            return editor.revise(
+                entry, **{name: getattr(content, name) for name in ("text", "roles", "files", "tags", "created")}
+            )
+
+    def edit(self, id: str, *, revision: str | None = None, **changes: object) -> Entry:
+        """A person's change. With `revision`, it fails if the entry has changed since that was read."""
+        with self.store_of(self.get(id)).editing() as editor:
+            entry = editor.get(id)
+            if entry is None or revision not in (None, entry.revision):
+                raise StaleEditError(f"{id} has changed since it was read")
+            content = self.checked(replace(entry.content, **changes))  # type: ignore[arg-type]
+            entry = editor.revise(entry, **{name: getattr(content, name) for name in changes})
+            _retire_replaced(editor, entry)
+        return entry
+
+    def judge(self, id: str, verdict: str, *, revision: str | None = None) -> Entry:
+        """`approve`, `reject` or `flag`."""
+        if verdict not in _VERDICTS:
+            raise BrainError(f"unknown verdict {verdict!r} (known: {', '.join(_VERDICTS)})")
+        entry = self.edit(
+            id, revision=revision, state=_VERDICTS[verdict], **({"level": "HIGH"} if verdict == "approve" else {})
+        )
+        self.use(entry)
+        return self.get(id)
+
+    def use(self, entry: Entry) -> None:
+        with self.store_of(entry).editing() as editor:
+            editor.use(entry.id)
+
+    def forget(self, id: str) -> list[Entry]:
+        """The entry, its children and the versions that it replaced, down to the bytes on disk."""
+        store = self.store_of(self.get(id))
+        doomed: dict[str, Entry] = {}
+        waiting = [id]
+        while waiting:
+            if (entry := store.get(waiting.pop())) and entry.id not in doomed:
+                doomed[entry.id] = entry
+                waiting += [child.id for child in store.children(entry.id)]
+                earlier = store.get(entry.content.replaces or "")
+                waiting += [earlier.id] if earlier and earlier.content.state == "replaced" else []
+        texts = {Content.load(each.body).text for entry in doomed for each in store.history(entry) if each.body}
+        with store.editing() as editor:
+            for entry in doomed.values():
+                editor.bury(entry)
+        for each in {store, self.project}:
+            erase(each, texts)
+        return list(doomed.values())
+
+    def standing_text(self, kind: str, scope: str = "project") -> Entry | None:
+        """The `purpose` or the `prompt` of the project, or the user's `prompt`."""
+        return next(iter(self.store(scope).injectable(kind, None, 1)), None)
+
+    def set_standing_text(self, kind: str, text: str, scope: str = "project", *, revision: str | None = None) -> None:
+        """Empty text removes it. `revision` is that of the entry as it was read, or "" if there was none."""
+        entry = self.standing_text(kind, scope)
+        if revision not in (None, entry.revision if entry else ""):
+            raise StaleEditError(f"the {kind} has changed since it was read")
+        if entry:
+            self.edit(entry.id, revision=entry.revision, **({"text": text} if text.strip() else {"state": "replaced"}))
+        elif text.strip():
+            self.save(Content(text=text, kind=kind, level="HIGH", source="person"), scope)
+
+    def checked(self, content: Content) -> Content:
+        """As it will be stored: masked, with its roles and files in their one spelling."""
+        text = self.masked(without_injected(without_our_label(content.text.strip())))
+        if not text:
+            raise BrainError("there is nothing to remember: the text is empty, or is only what brainexec injected")
+        if len(text) > LONGEST_TEXT:
+            raise BrainError(f"a memory takes up to {LONGEST_TEXT} characters, not {len(text)}; store it as a document")
+        if content.kind not in (*self.kinds, *OWN_KINDS):
+            raise BrainError(f"unknown kind {content.kind!r} (known: {', '.join(self.kinds)})")
+        if max(len(content.roles), len(content.files)) > MOST_MARKS:
+            raise BrainError(f"a memory takes up to {MOST_MARKS} roles and as many files")
+        roles = dict.fromkeys(filter(None, map(self.role, content.roles)))
+        files = dict.fromkeys(self.masked(self.path(name)) for name in content.files if name.strip())
+        return replace(content, text=text, roles=tuple(roles), files=tuple(files))
+
+    def _linked(self, content: Content, editor: Editor) -> Content:
+        """A child or a correction is for the roles of its entry, unless it names its own."""
+        for id in filter(None, (content.parent, content.replaces)):
+            other = editor.get(id)
+            if other is None:
+                raise BrainError(f"{id} is in the {self.get(id).scope} scope, so this entry has to be there too")
+            content = replace(content, roles=content.roles or other.content.roles)
+            if id == content.replaces:
+                content = _as_correction(content, other)
+        return content
+
+
+def _as_correction(content: Content, old: Entry) -> Content:
+    if old.content.state == "replaced":
+        raise BrainError(f"{old.id} was replaced already; read it to find what by")
+    closes = old.content.kind in _OPEN_KINDS
+    # What a person approved, or a rule, gives way only once a person approves what replaces it.
+    needs_approval = (
+        (old.content.level == "HIGH" or old.content.kind == "rule") and content.level != "HIGH" and not closes
+    )
+    return replace(
+        content,
+        kind="note" if closes and _DONE.match(content.text) else content.kind,
+        files=content.files or old.content.files,
+        parent=content.parent or old.content.parent,
+        level="PENDING" if needs_approval else content.level,
+    )
+
+
+def _confirm(editor: Editor, known: Entry, again: Content) -> Entry:
+    """Only a person changes what a person has judged."""
+    was = known.content
+    editor.use(known.id)
+    stands_as_high = _STANDING.index(again.level) >= _STANDING.index(was.level)
+    if again.level == "HIGH" or (stands_as_high and was.state == "active"):
+        editor.revise(
+            known,
+            kind=again.kind if was.kind == "note" else was.kind,
+            level=again.level,
+            state="active" if again.level == "HIGH" else was.state,
+            roles=tuple(dict.fromkeys(was.roles + again.roles)) if was.roles and again.roles else (),
+            files=tuple(dict.fromkeys(was.files + again.files)),
+        )
+    return editor.get(known.id) or known
+
+
+def _retire_replaced(editor: Editor, entry: Entry) -> None:
+    if entry.is_injected and (old := editor.get(entry.content.replaces or "")):
+        editor.revise(old, state="replaced")
+
+
+def _newest_first(entry: Entry) -> float:
+    return -entry.content.created

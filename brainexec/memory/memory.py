@@ -1,0 +1,31 @@
+"""The parts of one project's memory, wired together."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from brainexec.base.settings import Settings
+from brainexec.memory.briefs import Briefs
+from brainexec.memory.handoffs import Handoffs
+from brainexec.memory.library import Library
+from brainexec.memory.observations import Observations
+from brainexec.memory.sessions import Sessions
+from brainexec.memory.store import Store
+
+
+class Memory:
+    def __init__(
+        self, stores: Sequence[Store], inherited: Sequence[Store], root: Path, settings: Callable[[], Settings]
+    ) -> None:
+        self.library = Library(stores, inherited, root, settings)
+        self.sessions = Sessions(self.library.project)
+        self.observations = Observations(self.library, self.sessions)
+        self.handoffs = Handoffs(self.library, self.sessions, self.observations)
+        self.briefs = Briefs(self.library, self.sessions, self.observations, self.handoffs)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(store.exists for store in (*self.library.stores, *self.library.inherited))
+
+    def close(self) -> None:
+        for store in (*self.library.stores, *self.library.inherited):
+            store.database.close()

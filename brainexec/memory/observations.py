@@ -1,0 +1,206 @@
+"""What brainexec saw for itself: the verdicts of test runs, the failures that are open, and their fixes."""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path, PurePosixPath
+
+from brainexec.memory.entries import DAY, Content, Entry, day
+from brainexec.memory.library import MOST_MARKS, Library
+from brainexec.memory.roles import lineage
+from brainexec.memory.sessions import EDIT, SessionKey, Sessions, touch
+from brainexec.memory.wording import clipped
+from brainexec.parsing import grouped, listed
+
+_DAYS_OPEN = 14
+_MOST_OPEN = 500
+_MOST_OWNED = 300
+_IMPORT_BYTES = 4_096
+_IMPORT = re.compile(r"^.*\b(?:import|require|require_relative|include|use|mod)\b.*$", re.MULTILINE)
+_TEST_AFFIX = re.compile(r"^test_|[._-](?:test|spec)s?$|Tests?$")
+_FOLDER_NAMES = ("__init__", "index", "main", "mod", "lib")
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    session: str
+    command: str
+    cwd: str
+    run: str
+    role: str
+    time: float
+    result: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpenFailure:
+    cwd: str
+    command: str
+    tool: str
+    """Empty if no parser knew the output."""
+    name: str
+    message: str
+    files: Sequence[str]
+    subjects: Sequence[str]
+    """The modules that its files test or import."""
+    outcome: str
+    """What the pipeline needs in order to tell that it has gone."""
+    run: str
+    session: str
+    role: str
+    time: float
+
+    @property
+    def tag(self) -> str:
+        return "failure:" + hashlib.sha256(f"{self.tool}\0{self.name}".encode()).hexdigest()[:16]
+
+
+class Observations:
+    def __init__(self, library: Library, sessions: Sessions) -> None:
+        self._library = library
+        self._store = library.project
+        self._sessions = sessions
+
+    def record(
+        self, session: SessionKey, check: Check | None, failing: Sequence[OpenFailure], gone: Sequence[OpenFailure]
+    ) -> None:
+        with self._store.database.writing() as connection:
+            if check:
+                touch(connection, session)
+                connection.execute("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(check))
+            connection.executemany(
+                "DELETE FROM failures WHERE cwd = ? AND command = ? AND tool = ? AND name = ?",
+                [astuple(failure)[:4] for failure in gone],
+            )
+            connection.executemany(
+                f"INSERT OR REPLACE INTO failures VALUES ({', '.join('?' * 12)})",
+                [
+                    [json.dumps(each) if isinstance(each, list | tuple) else each for each in astuple(row)]
+                    for row in failing
+                ],
+            )
+            connection.execute("DELETE FROM failures WHERE time < ?", (time.time() - 6 * _DAYS_OPEN * DAY,))
+
+    def checks(self, sessions: Sequence[str], limit: int) -> list[Check]:
+        """For each command that these conversations ran, its latest verdict in any conversation."""
+        rows = self._store.rows(
+            """SELECT session, command, cwd, run, role, max(time) AS time, result FROM checks
+               WHERE (command, cwd) IN
+                   (SELECT command, cwd FROM checks WHERE session IN (SELECT value FROM json_each(?)))
+               GROUP BY command, cwd ORDER BY time DESC LIMIT ?""",
+            (json.dumps(sessions), limit),
+        )
+        return [Check(**row) for row in rows]
+
+    def failures_of(self, cwd: str, command: str | None) -> list[OpenFailure]:
+        """Of one command or, with None, of all in the folder."""
+        return (
+            self._failures("cwd = ?", cwd)
+            if command is None
+            else self._failures("cwd = ? AND command = ?", cwd, command)
+        )
+
+    def open_failures(self) -> list[OpenFailure]:
+        """Newest first."""
+        return self._failures("time > ?", time.time() - _DAYS_OPEN * DAY)
+
+    def failures_for(self, role: str | None, *, others_only: bool = False) -> list[OpenFailure]:
+        """Those that the role hit, and those that others hit in the files that it has edited or written about."""
+        failures = self.open_failures()
+        if role is None or not failures:
+            return [] if others_only else [each for each in failures if each.tool]
+        roles = lineage(role)
+        owned = self.files_of(role)
+        modules, folders = {module_of(path) for path in owned}, tuple(f"{path}/" for path in owned)
+
+        def concerns(failure: OpenFailure) -> bool:
+            if failure.role in roles:
+                return not others_only and bool(failure.tool)
+            in_owned = any(path in owned or path.startswith(folders) for path in failure.files)
+            return in_owned or not modules.isdisjoint(failure.subjects)
+
+        return list(filter(concerns, failures))
+
+    def files_of(self, role: str) -> set[str]:
+        edited = {deed.text for deed in self._sessions.deeds(EDIT, lineage(role), _MOST_OWNED)}
+        rows = self._store.rows(
+            """SELECT files.value FROM marks AS roles CROSS JOIN entries ON number = roles.entry
+               CROSS JOIN marks AS files INDEXED BY marks_by_entry ON files.entry = number AND files.sort = 'file'
+               WHERE roles.sort = 'role' AND roles.value IN (SELECT value FROM json_each(?))
+               AND state = 'active' LIMIT ?""",
+            (json.dumps(lineage(role)), _MOST_OWNED),
+        )
+        return edited | {row["value"] for row in rows}
+
+    def record_fix(self, fixed: Sequence[OpenFailure], run: str, files: Sequence[str]) -> None:
+        """It says what happened. That a changed file was the cure would be a guess."""
+        first = fixed[0]
+        names = clipped(listed([each.name for each in fixed], 1), 90)
+        changes = f"changed in between: {listed(files, 4)}" if files else "no project file changed in between"
+        title = f"{names} failed on {day(first.time)} ({first.run}) and no longer in {run}; {changes}"
+        details = (
+            [f"`{first.command}`: {each.name}: {each.message}" for each in fixed]
+            if len(title) > 240 or fixed[1:]
+            else []
+        )
+        content = Content(
+            text=clipped("\n".join([title, *details]), 10_000),
+            kind="fix",
+            files=tuple(files[:MOST_MARKS]),
+            tags=tuple(each.tag for each in fixed),
+            source=f"observed in {first.run} and {run}",
+        )
+        self._library.save(content)
+
+    def earlier_fixes(self, failures: Iterable[OpenFailure]) -> list[Entry]:
+        """Newest first."""
+        return self._store.marked("tag", [each.tag for each in failures], limit=2)
+
+    def _failures(self, condition: str, *parameters: object) -> list[OpenFailure]:
+        rows = self._store.rows(
+            f"SELECT * FROM failures WHERE {condition} ORDER BY time DESC LIMIT {_MOST_OPEN}", parameters
+        )
+        return [
+            OpenFailure(**{**row, "files": json.loads(row["files"]), "subjects": json.loads(row["subjects"])})
+            for row in rows
+        ]
+
+
+def failure_lines(failures: Sequence[OpenFailure]) -> list[tuple[str, str]]:
+    """A line for each run, with a key that stays the same while the same failures do."""
+    lines = []
+    for alike in grouped(failures, lambda failure: failure.run):
+        first = alike[0]
+        by = f" ({first.role})" if first.role else ""
+        what = listed([each.name for each in alike], 2, "; ")
+        detail = " ".join(filter(None, (*first.files[:1], first.message))) if first.tool else ""
+        text = f"{first.run} {day(first.time)} failure{by}: `{clipped(first.command, 60)}`: {clipped(what, 140)}"
+        lines.append((min(each.tag for each in alike), text + (f": {clipped(detail, 120)}" if detail else "")))
+    return lines
+
+
+def module_of(path: str) -> str:
+    """`src/auth.py`, `auth/index.ts` and `tests/test_auth.py` are all about `auth`."""
+    file = PurePosixPath(path)
+    stem = _TEST_AFFIX.sub("", file.stem)
+    return (file.parent.name if stem in _FOLDER_NAMES and file.parent.name else stem).lower()
+
+
+def subjects_of(files: Iterable[str], root: Path) -> list[str]:
+    """An assertion's stack names only the test, so what the test imports has to stand in for the code under test."""
+    subjects = set()
+    for path in files:
+        subjects.add(module_of(path))
+        try:
+            if (root / path).is_file():
+                with (root / path).open("rb") as file:
+                    source = file.read(_IMPORT_BYTES).decode(errors="replace")
+                subjects.update(re.findall(r"[\w-]+", " ".join(_IMPORT.findall(source)).lower()))
+        except (OSError, ValueError):
+            continue
+    return sorted(subjects - {"src", "app", "from", "import", "test", "tests", "js", "ts", "const", *_FOLDER_NAMES})[
+        :80
+    ]

@@ -1,0 +1,226 @@
+"""The entries of one memory.db."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from sqlite3 import Connection, Row
+
+from brainexec.base.database import Database
+from brainexec.base.errors import BrainError
+from brainexec.memory import revisions
+from brainexec.memory.entries import DAY, DAYS_TO_DECAY, LASTING_KINDS, USES_TO_RISE, Content, Entry, Revision
+from brainexec.memory.ranking import Strength, rank
+from brainexec.memory.schema import MIGRATIONS
+
+_CONFIDENCE = f"""CASE
+    WHEN level IN ('PENDING', 'LOW') THEN level
+    WHEN level = 'HIGH' AND entries.kind IN {LASTING_KINDS} THEN level
+    WHEN level = 'HIGH' OR (uses >= {USES_TO_RISE} AND entries.kind != 'rule') THEN
+        iif(:now - max(used, updated) > {DAYS_TO_DECAY["HIGH"] * DAY}, 'LOW', 'HIGH')
+    ELSE iif(:now - max(used, updated) > {DAYS_TO_DECAY["MEDIUM"] * DAY}, 'LOW', 'MEDIUM') END"""
+_SELECT = f"SELECT entries.*, {_CONFIDENCE} AS confidence FROM"
+_IS_INJECTED = "state = 'active' AND confidence IN ('HIGH', 'MEDIUM')"
+
+
+class StaleEditError(BrainError):
+    """The entry changed after the editor read it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    entry: Entry
+    score: float
+    strength: Strength
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filter:
+    """An empty field lets everything through."""
+
+    kinds: Sequence[str] = ()
+    roles: Sequence[str] = ()
+    """With "" for shared entries."""
+    confidences: Sequence[str] = ()
+    states: Sequence[str] = ("active",)
+    since: float = 0
+    containing: str = ""
+
+
+class Store:
+    """Reading a store that was never written creates no file."""
+
+    def __init__(self, folder: Path, scope: str) -> None:
+        self.scope = scope
+        self.database = Database(folder / "memory.db", MIGRATIONS)
+
+    @property
+    def exists(self) -> bool:
+        return self.database.path.exists()
+
+    def rows(self, query: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Row]:
+        if not self.exists:
+            return []
+        with self.database.reading() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def get(self, id: str) -> Entry | None:
+        return next(iter(self._select("entries WHERE id = :id", id=id)), None)
+
+    def children(self, id: str) -> list[Entry]:
+        return self._select("entries WHERE parent = :id ORDER BY created", id=id)
+
+    def replacements(self, id: str) -> list[Entry]:
+        return self._select("entries WHERE replaces = :id ORDER BY created", id=id)
+
+    def find(self, wanted: Filter, limit: int = -1, offset: int = 0) -> list[Entry]:
+        """Newest first."""
+        lists = {"kind": wanted.kinds, "confidence": wanted.confidences, "state": wanted.states}
+        conditions = [f"{name} IN (SELECT value FROM json_each(:{name}))" for name in lists if lists[name]]
+        if wanted.roles:
+            conditions.append(f"number IN (SELECT entry FROM marks WHERE sort = 'role' AND {_among('value')})")
+        if wanted.containing:
+            conditions.append("instr(lower(body ->> 'text'), lower(:containing))")
+        return self._select(
+            f"entries WHERE {' AND '.join(['created >= :since', *conditions])} "
+            "ORDER BY created DESC LIMIT :limit OFFSET :offset",
+            **{name: json.dumps(values) for name, values in {**lists, "values": wanted.roles}.items()},
+            since=wanted.since,
+            containing=wanted.containing,
+            limit=limit,
+            offset=offset,
+        )
+
+    def injectable(self, kind: str, roles: Sequence[str] | None, limit: int) -> list[Entry]:
+        """The newest top-level entries for any of the roles, or with None for all, at a cost that the limit bounds."""
+        rest = f"{_IS_INJECTED} AND parent IS NULL"
+        if roles is None:
+            return self._select(
+                f"entries WHERE kind = :kind AND {rest} ORDER BY created DESC LIMIT :limit", kind=kind, limit=limit
+            )
+        source = f"""marks CROSS JOIN entries ON number = entry WHERE sort = 'role' AND value = :role
+            AND marks.kind = :kind AND {rest} ORDER BY marks.created DESC LIMIT :limit"""
+        found = {each.id: each for role in roles for each in self._select(source, role=role, kind=kind, limit=limit)}
+        return sorted(found.values(), key=lambda entry: -entry.content.created)[:limit]
+
+    def marked(self, sort: str, values: Sequence[str], limit: int) -> list[Entry]:
+        """The newest active entries with one of these files or tags. A file also matches the patterns that fit it."""
+        marks = f"SELECT entry FROM marks WHERE sort = :sort AND {_among('value')}"
+        if sort == "file":
+            marks += """ UNION SELECT entry FROM marks, json_each(:values) AS path
+                WHERE sort = 'glob' AND path.value GLOB replace(marks.value, '**/', '*')"""
+        source = f"entries WHERE number IN ({marks}) AND state = 'active' ORDER BY created DESC LIMIT :limit"
+        return self._select(source, sort=sort, values=json.dumps(values), limit=limit) if values else []
+
+    def matches(self, text: str, limit: int) -> list[Match]:
+        if not self.exists:
+            return []
+        with self.database.reading() as connection:
+            ranked = rank(connection, text, limit)
+            if not ranked:
+                return []
+            numbers = {"values": json.dumps([each.number for each in ranked]), "now": time.time()}
+            rows = {
+                row["number"]: row for row in connection.execute(f"{_SELECT} entries WHERE {_among('number')}", numbers)
+            }
+        return [Match(self._entry(rows[each.number]), each.score, each.strength) for each in ranked]
+
+    def counts(self) -> list[Row]:
+        """Active entries by role and confidence."""
+        return self.rows(
+            f"""SELECT value AS role, {_CONFIDENCE} AS confidence, count(*) AS count
+                FROM marks JOIN entries ON number = entry WHERE sort = 'role' AND state = 'active' GROUP BY 1, 2""",
+            {"now": time.time()},
+        )
+
+    def history(self, id: str) -> list[Revision]:
+        """Oldest first. Two that follow the same revision were made at once on two devices."""
+        return [
+            Revision(**row) for row in self.rows("SELECT * FROM revisions WHERE entry = ? ORDER BY time, id", (id,))
+        ]
+
+    def revisions_after(self, sequence: int, limit: int) -> list[Revision]:
+        rows = self.rows("SELECT * FROM revisions WHERE sequence > ? ORDER BY sequence LIMIT ?", (sequence, limit))
+        return [Revision(**row) for row in rows]
+
+    def merge(self, incoming: Iterable[Revision]) -> list[Revision]:
+        """Take revisions from elsewhere, in any order and any number of times. Returns those that were news."""
+        with self.database.writing() as connection:
+            return [revision for revision in incoming if revisions.apply(connection, revision)]
+
+    @contextmanager
+    def editing(self) -> Iterator["Editor"]:
+        with self.database.writing() as connection:
+            yield Editor(connection, self._entry)
+
+    def note(self, key: str) -> str | None:
+        return next((row["value"] for row in self.rows("SELECT value FROM notes WHERE key = ?", (key,))), None)
+
+    def set_note(self, key: str, value: str | None) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM notes WHERE key = ?", (key,))
+            if value is not None:
+                connection.execute("INSERT INTO notes VALUES (?, ?, ?)", (key, value, time.time()))
+
+    def _select(self, source: str, **parameters: object) -> list[Entry]:
+        return [self._entry(row) for row in self.rows(f"{_SELECT} {source}", {"now": time.time(), **parameters})]
+
+    def _entry(self, row: Row) -> Entry:
+        return Entry(
+            row["id"], Content.load(row["body"]), row["revision"], row["updated"], row["confidence"], self.scope
+        )
+
+
+class Editor:
+    """Changes within one transaction."""
+
+    def __init__(self, connection: Connection, to_entry: Callable[[Row], Entry]) -> None:
+        self.connection = connection
+        self._to_entry = to_entry
+
+    def get(self, id: str) -> Entry | None:
+        return self._first("id = :value", id)
+
+    def duplicate_of(self, content: Content) -> Entry | None:
+        return self._first("digest = :value AND state != 'replaced'", revisions.digest_of(content))
+
+    def add(self, content: Content, id: str | None = None) -> Entry:
+        return self._write(id or revisions.new_entry_id(self.connection), content, None)
+
+    def revise(self, entry: Entry, **changes: object) -> Entry:
+        content = replace(entry.content, **changes)  # type: ignore[arg-type]
+        return entry if content == entry.content else self._write(entry.id, content, entry)
+
+    def use(self, id: str) -> None:
+        """Uses count once a day, so that one busy conversation cannot raise an entry."""
+        self.connection.execute(
+            "UPDATE entries SET uses = uses + 1, used = ?1 WHERE id = ?2 AND used < ?1 - ?3", (time.time(), id, DAY / 2)
+        )
+
+    def bury(self, entry: Entry) -> None:
+        revisions.apply(self.connection, Revision(os.urandom(12).hex(), entry.id, entry.revision, time.time(), None))
+
+    def _write(self, id: str, content: Content, earlier: Entry | None) -> Entry:
+        # An edit has to win over the revision that it follows, even if that came from a device whose clock is ahead.
+        moment = max(time.time(), earlier.updated + 0.001) if earlier else time.time()
+        revisions.apply(
+            self.connection,
+            Revision(os.urandom(12).hex(), id, earlier.revision if earlier else None, moment, content.dump()),
+        )
+        written = self.get(id)
+        if written is None:
+            raise BrainError(f"{id} was forgotten")
+        return written
+
+    def _first(self, condition: str, value: str) -> Entry | None:
+        row = self.connection.execute(
+            f"{_SELECT} entries WHERE {condition}", {"value": value, "now": time.time()}
+        ).fetchone()
+        return self._to_entry(row) if row else None
+
+
+def _among(column: str) -> str:
+    return f"{column} IN (SELECT each.value FROM json_each(:values) AS each)"

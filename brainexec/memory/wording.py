@@ -1,0 +1,50 @@
+"""How memories read when they are injected, and how to know that text again."""
+
+import re
+from collections.abc import Sequence
+
+from brainexec.memory.entries import Entry, day
+
+OPENING = "[brainexec memory"
+CLOSING = "[end of brainexec memory]"
+LONGEST_LINE = 240
+
+_INJECTED = re.compile(
+    rf"{re.escape(OPENING)}(?: [mr]\w+ \d.*\]$|(?s:.{{0,10000}}?){re.escape(CLOSING)})", re.MULTILINE
+)
+_OUR_LINE = re.compile(rf"(?:- |{re.escape(OPENING)} )?m\w{{5,12}} \d{{4}}-\d\d-\d\d(?: [\w-]+)?(?: \([^)]*\))?: ")
+
+
+def line_of(entry: Entry, *, kind: bool = True, role: str | None = None) -> str:
+    """One dated line with the id. Roles are named unless the entry is plainly this role's."""
+    content = entry.content
+    title = clipped(content.title)
+    remarks = [] if content.roles == (role,) else list(content.roles)
+    remarks += [entry.scope] if entry.scope != "project" else []
+    remarks += [entry.confidence] if not entry.is_injected and content.state == "active" else []
+    remarks += [content.state] if content.state != "active" else []
+    label = (f" {content.kind}" if kind else "") + (f" ({', '.join(remarks)})" if remarks else "")
+    more = " (read for more)" if title != content.text else ""
+    return f"{entry.id} {day(content.created)}{label}: {title}{more}"
+
+
+def clipped(text: str, most: int = LONGEST_LINE) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def framed(heading: str, rows: Sequence[str]) -> str:
+    """Nothing to say is no text at all."""
+    body = [row.replace(CLOSING, "") for row in rows]
+    return "\n".join([f"{OPENING}: {heading}]", *body, CLOSING]) if rows else ""
+
+
+def without_injected(text: str) -> str:
+    return _INJECTED.sub("", text).strip() if OPENING in text else text.strip()
+
+
+def without_our_label(text: str) -> str:
+    """A line that we injected, handed back to us, is the entry that it came from."""
+    label = _OUR_LINE.match(text)
+    if not label:
+        return text
+    return text[label.end() :].removesuffix("]" if text.startswith(OPENING) else "").removesuffix(" (read for more)")
