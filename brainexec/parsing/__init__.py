@@ -1,7 +1,6 @@
 """All that a parser imports: findings, line helpers and the shared engines."""
 
 from brainexec.parsing.diagnostics import (
-    FIXABLE,
     PLACE,
     SOURCE,
     DiagnosticFormat,
@@ -27,14 +26,25 @@ from brainexec.parsing.findings import (
     Trace,
 )
 from brainexec.parsing.frames import Frame, is_library, read_frame
-from brainexec.parsing.lines import INDENTED, Line, Section, grouped, listed, matching, plural, sections, texts
+from brainexec.parsing.lines import (
+    INDENTED,
+    Line,
+    Section,
+    grouped,
+    listed,
+    matching,
+    plural,
+    relative_path,
+    sections,
+    texts,
+)
 from brainexec.parsing.output import Output, Parse, Parser
+from brainexec.parsing.remaining import in_turn, stretches, without
 from brainexec.parsing.results import count_totals, read_counts, read_failure
 from brainexec.parsing.severity import Level, level_of, quiet
 from brainexec.parsing.tables import RULE, read_aligned, read_barred
 
 __all__ = [
-    "FIXABLE",
     "INDENTED",
     "PLACE",
     "RULE",
@@ -63,6 +73,7 @@ __all__ = [
     "count_totals",
     "diagnostic_totals",
     "grouped",
+    "in_turn",
     "is_library",
     "level_of",
     "listed",
@@ -76,8 +87,11 @@ __all__ = [
     "read_failure",
     "read_frame",
     "read_totals",
+    "relative_path",
     "sections",
     "severity_named",
+    "stretches",
     "texts",
     "with_remarks",
+    "without",
 ]

@@ -16,9 +16,6 @@ PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:][^:]*):(?P<line>\d+)(?::(?P<column>\d+))?
 SOURCE = re.compile(r"(?P<source>.*)")
 """For `DiagnosticFormat.underlined`: a line of code with no gutter."""
 
-FIXABLE = "[*] "
-"""Starts the message of a finding that the tool can fix by itself. Such findings are rendered more briefly."""
-
 _UNDERLINE = re.compile(r"[\s|│:]*[\^~]+(?:[\s|]|$)")
 _WARNINGS = frozenset(("w", "warn", "warning", "⚠", "‼", "!"))
 _NOTES = frozenset(("c", "convention", "help", "hint", "i", "info", "information", "n", "note", "r", "style", "ℹ"))
@@ -36,10 +33,7 @@ class Pattern(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class DiagnosticFormat:
-    """Patterns match at the start of a line, and name their groups as `Diagnostic` names its fields.
-
-    A group `fixable` marks a finding that the tool can fix.
-    """
+    """Patterns match at the start of a line, and name their groups as `Diagnostic` names its fields."""
 
     start: Sequence[Pattern]
     """The first line of a diagnostic."""
@@ -176,7 +170,7 @@ def _build(parts: Sequence[_Part], default: Severity) -> Diagnostic:
     first = {name: value for part in reversed(parts) for name, value in part.fields.items()}
     return Diagnostic(
         lines=[part.line for part in parts],
-        message=(FIXABLE if "fixable" in first else "") + first.get("message", ""),
+        message=first.get("message", ""),
         path=first.get("path", ""),
         line=_number(first.get("line")),
         column=_number(first.get("column")),
@@ -184,6 +178,7 @@ def _build(parts: Sequence[_Part], default: Severity) -> Diagnostic:
         code=first.get("code", ""),
         source=first.get("source", ""),
         notes=[part.fields["note"] for part in parts if "note" in part.fields],
+        fixable="fixable" in first,
     )
 
 

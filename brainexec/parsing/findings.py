@@ -88,6 +88,8 @@ class Diagnostic:
     code: str = ""
     source: str = ""
     notes: Sequence[str] = ()
+    fixable: bool = False
+    """The tool can fix it by itself, so it is rendered more briefly and marked `[*]`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,7 @@ class Line:
 
     @property
     def indent(self) -> int:
-        return len(self.text) - len(self.text.lstrip())
+        return len(self.text) - len(self.text.lstrip(" \t"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +73,8 @@ def sections(
         yield Section(*opened, body)
 
 
-INDENTED = re.compile(r"\s|$")
-"""For `sections(within=...)`: indented and blank lines."""
+INDENTED = re.compile(r"[ \t]|$")
+"""For `sections(within=...)`: indented and blank lines. The thin space before pnpm's labels does not count."""
 
 
 def texts(lines: Iterable[Line]) -> list[str]:
@@ -94,6 +94,10 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[li
 def listed(names: Sequence[str], most: int, separator: str = ", ") -> str:
     rest = len(names) - most
     return separator.join(names) if rest <= 1 else f"{separator.join(names[:most])} and {rest} more"
+
+
+def relative_path(path: str, cwd: str) -> str:
+    return path.removeprefix(f"{cwd.rstrip('/')}/") if cwd else path
 
 
 def plural(count: int, noun: str) -> str:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Excerpt, Finding, Output, Paths, Rank, grouped, matching, sections
+from brainexec.parsing import Excerpt, Finding, Output, Paths, Rank, grouped, matching, sections, without
 
 from .patches import read_patches
-from .remaining import without
 
 _ONLY_IN = re.compile(r"Only in (?P<folder>.+?): (?P<name>.+)")
 _COMMAND = re.compile(r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?$")

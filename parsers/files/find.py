@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Output, Paths, plural
+from brainexec.parsing import Finding, Output, Paths, plural, stretches
 
 from .names import is_path, unquoted
-from .remaining import runs
 
 _COUNTED_FROM = 20
 _PRINT_OTHER_TEXT = ("-exec", "-execdir", "-printf", "-ls", "-x", "-X", "--exec", "--exec-batch")
@@ -17,7 +16,7 @@ def parse(output: Output) -> Iterator[Finding]:
 
 
 def read_paths(output: Output) -> Iterator[Finding]:
-    for run in runs(output.lines, is_path):
+    for run in stretches(output.lines, is_path):
         paths = [unquoted(line.text).removeprefix("./") or "./" for line in run]
         folders = {path.rpartition("/")[0] for path in paths}
         is_long = len(paths) >= _COUNTED_FROM

@@ -5,20 +5,30 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from brainexec.parsing import Excerpt, Finding, Line, Noise, Note, Output, Paths, Rank, grouped, matching, plural
+from brainexec.parsing import (
+    Excerpt,
+    Finding,
+    Line,
+    Noise,
+    Note,
+    Output,
+    Paths,
+    Rank,
+    grouped,
+    matching,
+    plural,
+    without,
+)
 
 from .find import read_paths
 from .hits import Hit, read_hits, sought_words
 from .names import is_counted_only
-from .remaining import without
 
 _LISTS_FILES = re.compile(r"-[a-zA-Z]*l[a-zA-Z]*$|--files(?:-with(?:out)?-match(?:es)?)?$|--name-only$")
 _LOG = re.compile(r"\.(?:log|out|jsonl|ndjson)(?:\.\d+)?$|(?:^|/)logs?/")
 _BINARY = re.compile(r"grep: (?P<path>.+): binary file matches$|Binary file (?P<old_path>.+) matches$")
 _PLACE = re.compile(r"(?:\d+[:=-])?")
 _DIGITS = re.compile(r"\d+")
-_CONTENT_BUDGETS = 3.5
-"""Exact text has about this many times the usual budget."""
 _LONGEST_LINE = 500
 _LONGEST_PROSE = 2_000
 _LONGEST_MEAN_WORD = 12
@@ -51,7 +61,7 @@ def parse(output: Output) -> Iterator[Finding]:
             shown.append(file)
     excerpts = [_excerpt(file, words) for file in shown]
     size = sum(len(each.heading) + sum(len(text) + 1 for _, text in each.body) for each in excerpts)
-    if size > output.budget * _CONTENT_BUDGETS and all(file[0].path for file in shown):
+    if size > output.content_budget and all(file[0].path for file in shown):
         yield from _survey(shown, words, output.budget)
     else:
         yield from excerpts

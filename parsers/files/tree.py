@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
-from brainexec.parsing import Finding, Line, Output, Paths, matching
+from brainexec.parsing import Finding, Line, Output, Paths, matching, stretches
 
 from .names import is_path
-from .remaining import runs
 
 _BRANCH = re.compile(
     r"(?P<indent>(?:[│|\s]\s{3})*)(?:[├└]──|[|`]--) (?:(?P<details>\[[^\]]+\])  )?"
@@ -18,7 +17,7 @@ _LEVEL_WIDTH = 4
 
 def parse(output: Output) -> Iterator[Finding]:
     by_number = {line.number: line for line in output.lines}
-    for run in runs(output.lines, _BRANCH.match):
+    for run in stretches(output.lines, _BRANCH.match):
         # Below a cut, the folders are unknown until the next entry at the top level.
         rows = list(dropwhile(lambda pair: pair[1]["indent"], matching(run, _BRANCH)))
         if not rows:

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Noise, Note, Output, Paths, Rank, matching
-
-from ..files.remaining import runs
+from brainexec.parsing import Finding, Noise, Note, Output, Paths, Rank, matching, stretches
 
 _NAME = r"(?P<mark>[*+ ]) (?P<name>\([^)]+\)|[^\s(]\S*)"
 _VERBOSE = re.compile(rf"{_NAME} +(?P<hash>[0-9a-f]{{7,}}) (?P<rest>.*)")
@@ -27,6 +25,6 @@ def parse(output: Output) -> Iterator[Finding]:
         else:
             text = f"{row['mark']} {row['name']} {row['hash']} {rest}".lstrip()
             yield Note([line], text, Rank.CONTEXT if row["mark"] == "*" else Rank.DETAIL)
-    for run in runs(output.lines, _PLAIN.match) if not rows else ():
+    for run in stretches(output.lines, _PLAIN.match) if not rows else ():
         remarks = {row["name"]: row["alias"] or _MARKS[row["mark"]] for _, row in matching(run, _PLAIN)}
         yield Paths(run, list(remarks), remarks=remarks)

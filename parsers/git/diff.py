@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Output
+from brainexec.parsing import Finding, Output, in_turn
 
 from ..files.patches import read_patches
-from ..files.remaining import in_turn
 from .stats import read_names, read_stats
 
 

@@ -11,8 +11,11 @@ SIGNATURE = re.compile(r" \* \[new (?:branch|tag|ref)\] ")
 
 
 def parse(output: Output) -> Iterator[Finding]:
-    yield output.noise(PROGRESS)
-    for _, refs in ref_lists(output.lines, "From"):
+    fetches = ref_lists(output.lines, "From")
+    # A push lists its refs in the same way.
+    if fetches or not output.sniffed:
+        yield output.noise(PROGRESS)
+    for _, refs in fetches:
         for alike in grouped(refs, lambda pair: pair[1]["summary"]):
             summary = alike[0][1]["summary"].strip("[]")
             if summary.startswith(("new ", "deleted", "up to date")):

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Output
+from brainexec.parsing import Finding, Output, in_turn
 
-from ..files.remaining import in_turn
 from .gh_text import read_list, read_view
 
 _ROW = re.compile(r"\d+\t(?:OPEN|CLOSED)\t")

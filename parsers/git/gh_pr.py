@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Noise, Note, Output, Rank, Totals, grouped, listed, matching
+from brainexec.parsing import Finding, Noise, Note, Output, Rank, Totals, grouped, in_turn, listed, matching, stretches
 
-from ..files.remaining import in_turn, runs
 from .gh_text import read_list, read_view
 
 _ROW = re.compile(r"\d+\t[^\t]+\t\S+\t(?:OPEN|CLOSED|MERGED|DRAFT)\b")
@@ -26,7 +25,7 @@ def _read_checks(output: Output) -> Iterator[Finding]:
     yield output.noise(_REFRESHING)
     if output.has_flag("--watch"):
         # The last table may follow the one before it without a gap.
-        *_, last = runs(output.lines, _CHECK.match)
+        *_, last = stretches(output.lines, _CHECK.match)
         latest = {(check["name"], check["details"]): (line, check) for line, check in matching(last, _CHECK)}
         yield Noise([line for line, _ in checks])
         checks = list(latest.values())

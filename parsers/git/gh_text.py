@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from brainexec.parsing import Excerpt, Finding, Line, Output, Table
-
-from ..files.remaining import runs
+from brainexec.parsing import Excerpt, Finding, Line, Output, Table, stretches
 
 _OPENING = re.compile(r"(?:title|author):\t")
 _FIELD = re.compile(r"(?P<name>[a-z][a-z-]*):(?:\t(?P<value>.*))?$")
@@ -34,7 +32,7 @@ def read_view(output: Output) -> Iterator[Finding]:
 
 
 def read_list(output: Output, row: re.Pattern[str]) -> Iterator[Finding]:
-    for run in runs(output.lines, row.match):
+    for run in stretches(output.lines, row.match):
         yield Table(run, [], [[_TIME.sub("", cell) for cell in line.text.split("\t")] for line in run])
 
 

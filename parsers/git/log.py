@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, Section, matching, sections
+from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, Section, in_turn, matching, sections
 
 from ..files.patches import read_patches
-from ..files.remaining import in_turn
 from .stats import read_names, read_stats
 
 _COMMIT = re.compile(r"commit (?P<hash>[0-9a-f]{7,64})(?P<decoration>\s.*)?$")

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Noise, Note, Output, Paths, Rank, grouped, matching
+from brainexec.parsing import Finding, Noise, Note, Output, Paths, Rank, grouped, matching, stretches
 
-from ..files.remaining import runs
 from .stats import read_stats
 from .transfer import hints
 
@@ -26,7 +25,7 @@ def parse(output: Output) -> Iterator[Finding]:
     for line, match in conflicts:
         if match["story"]:
             yield Note([line], _LEFT_IN_TREE.sub(r" The version of \1 is in the tree.", line.text), Rank.FAILURE)
-    for run in runs(output.lines, lambda text: _CONFLICT.match(text) or _ROUTINE.match(text)):
+    for run in stretches(output.lines, lambda text: _CONFLICT.match(text) or _ROUTINE.match(text)):
         in_files = [(line, match) for line, match in matching(run, _CONFLICT) if match["path"]]
         for alike in grouped(in_files, lambda pair: pair[1]["kind"]):
             paths = [match["path"] for _, match in alike]

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Note, Output, Rank
+from brainexec.parsing import Finding, Note, Output, Rank, in_turn
 
-from ..files.remaining import in_turn
 from . import fetch, merge
 from .transfer import hints
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Note, Output, Rank, quiet, sections
+from brainexec.parsing import Finding, Note, Output, Rank, in_turn, quiet, sections
 
-from ..files.remaining import in_turn
 from . import log
 
 _TAG = re.compile(r"tag \S+$")

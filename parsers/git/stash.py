@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Note, Output, Rank, matching
+from brainexec.parsing import Finding, Note, Output, Rank, in_turn, matching
 
-from ..files.remaining import in_turn
 from . import diff
 
 _REWORDED = {

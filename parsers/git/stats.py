@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from brainexec.parsing import Finding, Line, Note, Output, Paths, Rank, plural
+from brainexec.parsing import Finding, Line, Note, Output, Paths, Rank, plural, stretches
 
 from ..files.names import is_path, unquoted
-from ..files.remaining import runs
 
 _STAT = re.compile(r" (?P<path>\S(?:.*\S)?) +\| +(?:(?P<count>\d+)(?: (?P<bar>\+*-*))?|(?P<word>Bin\b.*|Unmerged))$")
 _NUMSTAT = re.compile(r"(?P<added>\d+|-)\t(?P<removed>\d+|-)\t(?P<path>.+)")
@@ -25,7 +24,7 @@ _MANY_FILES = 12
 
 
 def read_stats(output: Output) -> Iterator[Finding]:
-    for run in runs(output.lines, lambda text: any(pattern.match(text) for pattern in (*_ROWS, _TOTAL))):
+    for run in stretches(output.lines, lambda text: any(pattern.match(text) for pattern in (*_ROWS, _TOTAL))):
         start = 0
         for index in range(1, len(run) + 1):
             if index == len(run) or _starts_another(run[index - 1], run[index]):
@@ -35,7 +34,7 @@ def read_stats(output: Output) -> Iterator[Finding]:
 
 def read_names(output: Output) -> Iterator[Finding]:
     if output.has_flag("--name-only"):
-        for run in runs(output.lines, is_path):
+        for run in stretches(output.lines, is_path):
             yield Paths(run, [unquoted(line.text) for line in run], rank=Rank.CONTEXT)
 
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from brainexec.parsing import Finding, Line, Noise, Note, Output, Paths, Rank, grouped, matching, sections
+from brainexec.parsing import Finding, Line, Noise, Note, Output, Paths, Rank, grouped, matching, sections, stretches
 
 from ..files.names import unquoted
-from ..files.remaining import runs
 
 _LISTS = {
     "Changes to be committed:": "staged",
@@ -51,7 +50,7 @@ def parse(output: Output) -> Iterator[Finding]:
             Note([line], match.expand(wording), Rank.CONTEXT) for line, match in matching(output.lines, pattern)
         )
     if "status" in output.arguments and any(map(_SHORT_FLAG.match, output.arguments)):
-        for run in runs(output.lines, _SHORT_ENTRY.match):
+        for run in stretches(output.lines, _SHORT_ENTRY.match):
             for alike in grouped(matching(run, _SHORT_ENTRY), lambda entry: entry[1]["code"]):
                 yield _paths(alike, _short_label(alike[0][1]["code"]))
 

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from brainexec.parsing import Line
-
-from ..files.remaining import runs
+from brainexec.parsing import Line, stretches
 
 PROGRESS = re.compile(
     r"(?:remote: )?(?:(?:(?:Enumerating|Counting|Compressing|Writing|Receiving|Unpacking) objects|Resolving deltas"
@@ -31,7 +29,7 @@ def ref_lists(lines: Sequence[Line], word: str) -> list[tuple[Line, list[tuple[L
 
 def hints(lines: Sequence[Line], opening: re.Pattern[str]) -> Iterator[tuple[list[Line], str]]:
     """Advice from a known opening to its end, and its text as one line. Other advice is left alone."""
-    for run in runs(lines, lambda text: text.startswith("hint:")):
+    for run in stretches(lines, lambda text: text.startswith("hint:")):
         start = next((index for index, line in enumerate(run) if opening.match(line.text, len("hint: "))), None)
         if start is not None:
             yield run[start:], " ".join(line.text.removeprefix("hint:").strip() for line in run[start:])

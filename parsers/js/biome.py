@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from brainexec.parsing import (
-    FIXABLE,
     INDENTED,
     PLACE,
     Diagnostic,
@@ -77,7 +76,7 @@ def _diagnostic(report: Section, statement: re.Match[str]) -> Diagnostic:
         notes = [] if safe else [note for note in notes if _FIX.match(note)] or notes[-1:]
     return Diagnostic(
         report.lines,
-        (FIXABLE if safe else "") + statement["text"],
+        statement["text"],
         path=head["path"] or "",
         line=int(head["line"]) if head["line"] else None,
         column=int(head["column"]) if head["column"] else None,
@@ -85,6 +84,7 @@ def _diagnostic(report: Section, statement: re.Match[str]) -> Diagnostic:
         code=head["category"],
         source=next((match["source"].strip() for match in pointed), ""),
         notes=notes,
+        fixable=safe,
     )
 
 

@@ -18,6 +18,7 @@ _ENTRY = re.compile(
     r"|test at (?P<path>.+):(?P<line>\d+):\d+$|(?P<recap>✖ failing tests:)$|(?P<summary>ℹ tests \d)"
     r"| *✖ (?P<cancelled>.+)"
 )
+_SUBTESTS_FAILED = re.compile(r" +'\d+ subtests? failed'$")
 _FILE = re.compile(r"\S+\.[cm]?[jt]sx?$")
 
 
@@ -51,8 +52,8 @@ def _read(entries: Sequence[Section]) -> Iterator[Finding]:
             suites.append(entry)
         if entry.match["path"]:
             place = [Frame(entry.match["path"].removeprefix("file://"), int(entry.match["line"]))]
-        elif mark in ("✖", "⚠") and entry.match["directive"]:
-            # A test marked as to do is expected to fail.
+        elif mark in ("✖", "⚠") and (entry.match["directive"] or _only_sums_up(entry)):
+            # A test marked as to do is expected to fail, and a suite fails with its tests.
             yield Noise(_report(entry))
             place = []
         elif mark == "✖" and place:
@@ -69,6 +70,11 @@ def _read(entries: Sequence[Section]) -> Iterator[Finding]:
         yield Noise([entry.head])
     for waiting in unexplained.values():
         yield from (_failure(entry, full_name, []) for full_name, entry in waiting)
+
+
+def _only_sums_up(entry: Section) -> bool:
+    report = [line.text for line in _report(entry) if line.text]
+    return len(report) == 1 and bool(_SUBTESTS_FAILED.match(report[0]))
 
 
 def _report(entry: Section) -> list[Line]:

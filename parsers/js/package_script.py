@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, matching
+from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, matching, relative_path
 
 _BANNER = re.compile(
     r"(?P<mark>> |npm notice run )(?:(?P<package>@?[\w./-]+)@(?:\d\S*)? )?(?P<script>[\w:./-]+)(?: (?:/|[A-Z]:\\).*)?$"
@@ -25,6 +25,8 @@ _YARN_NOISE = re.compile(
 )
 _PNPM_TASK = re.compile(r"[\w./@-]+ [\w:-]+\$ ")
 _PNPM_SCOPE = re.compile(r"Scope: (?:all )?\d+ .*workspace projects$")
+_PACKAGE_FAILED = re.compile(r"[\s\[]*(?:ERROR|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL)[\s\]]+(?P<script>\S+ \S+): `")
+_EXIT_STATUS = re.compile(r"Exit status (?P<code>\d+)$")
 _SOURCE_FILE = re.compile(r"\.[cm]?[jt]sx?$")
 _OPENING_LINES = 3
 
@@ -36,6 +38,7 @@ def parse(output: Output) -> Iterator[Finding]:
         yield output.noise(_YARN_NOISE)
     if any(matching(output.lines, _PNPM_SCOPE)):
         yield from (output.noise(_PNPM_SCOPE), output.noise(_PNPM_TASK))
+    yield from _failed_packages(output)
     yield Noise([line for line in output.lines[-1:] if line.stream and line.text == "Done"])
     for line, failed in matching(output.lines, _FAILED):
         # Behind a pipe this line may be the only sign of failure.
@@ -43,6 +46,16 @@ def parse(output: Output) -> Iterator[Finding]:
             yield Noise([line])
         else:
             yield Note([line], line.text.strip().removesuffix(" See above for more details."), Rank.ERROR)
+
+
+def _failed_packages(output: Output) -> Iterator[Note]:
+    """pnpm takes three lines to name each package whose script failed."""
+    for folder, error, status in zip(output.lines, output.lines[1:], output.lines[2:], strict=False):
+        failed, ended = _PACKAGE_FAILED.match(error.text), _EXIT_STATUS.match(status.text)
+        if failed and ended and folder.text.endswith(":"):
+            place = relative_path(folder.text.removesuffix(":"), output.cwd)
+            text = f"{failed['script']} failed in {place} (exit {ended['code']})"
+            yield Note([folder, error, status], text, Rank.ERROR)
 
 
 def _banners(output: Output) -> Iterator[Finding]:
@@ -71,9 +84,13 @@ def _banners(output: Output) -> Iterator[Finding]:
 
 
 def _is_nameless_banner(output: Output, line: Line, command: Line) -> bool:
-    """Without a package's name, `> test` could be a quotation, so the command line has to name the script."""
+    """Without a package's name, `> test` could be a quotation, so the command line has to name the script.
+
+    Only a chain's first call lends its arguments, and `npm test` is what usually follows.
+    """
     script = line.text.rpartition(" ")[2].removeprefix("pre").removeprefix("post")
-    return command.number == line.number + 1 and any(word.endswith(script) for word in output.arguments)
+    named = any(word.endswith(script) for word in output.arguments) or (script == "test" and not output.sniffed)
+    return command.number == line.number + 1 and named
 
 
 def _echoed_command(output: Output) -> list[Line]:

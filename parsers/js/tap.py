@@ -23,7 +23,7 @@ from brainexec.parsing import (
 )
 
 from .node_summary import read_summaries
-from .tap_yaml import read_diagnosis, yaml_block
+from .tap_yaml import read_diagnoses, yaml_block
 
 SIGNATURE = re.compile(r"TAP version 1\d$|1\.\.\d+$|Files=\d+, Tests=\d+,")
 
@@ -76,7 +76,7 @@ def _read(points: Sequence[Section], titles: dict[int, Line]) -> Iterator[Findin
             yield Noise([point.head, *block])
             continue
         name = " › ".join([*(title for _, title in parents), point.match["name"] or point.head.text.strip()])
-        yield read_diagnosis(point.head, name, block) if block else _commented(point, name)
+        yield from read_diagnoses(point.head, name, block) if block else [_commented(point, name)]
 
 
 def _commented(point: Section, name: str) -> Failure:

@@ -1,13 +1,15 @@
 """The YAML block under a TAP test, read by its top-level keys only."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from brainexec.parsing import Failure, Finding, Frame, Line, Noise, read_frame, sections, texts
 
 from .assertions import tidied
 
 _BLOCK_SCALAR = re.compile(r"[|>][-+]?$")
+_OPEN_STRING = re.compile(r' *(?:actual|expected): "(?!.*"$)')
 _BOOKKEEPING = frozenset(("duration_ms", "type", "failureType", "stack", "at", "location", "name", "error"))
 _OF_ASSERTION = frozenset(("expected", "actual", "operator"))
 _EMPTY_VALUES = frozenset(("~", "ERR_TEST_FAILURE", "ERR_ASSERTION"))
@@ -17,19 +19,37 @@ def yaml_block(body: Sequence[Line]) -> list[Line]:
     if not body or body[0].text.strip() != "---":
         return []
     block = []
+    in_string = False
     for line in body:
+        # Vitest does not indent the later lines of a quoted value.
+        if in_string:
+            block.append(replace(line, text=" " * (body[0].indent + 2) + line.text))
+            in_string = not line.text.endswith('"')
+            continue
         if line.text and line.indent < body[0].indent:
             break
+        in_string = bool(_OPEN_STRING.match(line.text)) and line.indent == body[0].indent
         block.append(line)
         if line.text.strip() == "..." and line.indent == body[0].indent:
             break
     return block
 
 
-def read_diagnosis(head: Line, name: str, block: Sequence[Line]) -> Finding:
+def read_diagnoses(head: Line, name: str, block: Sequence[Line]) -> Iterator[Finding]:
+    """A test with soft assertions has one document for each."""
+    for document in sections(block, re.compile(f"{block[0].text}$")):
+        yield _diagnosis(head, name, document.lines)
+
+
+def _diagnosis(head: Line, name: str, block: Sequence[Line]) -> Finding:
     fields = _fields([line for line in block[1:] if line.text and line.text != block[0].text.replace("---", "...")])
     if fields.get("failureType") == ["subtestsFailed"]:
         return Noise([head, *block])
+    if [text.partition(":")[0] for text in fields.get("error", [])] == ["name", "message"]:
+        name_field, message_field = (
+            text.partition(": ")[2].removeprefix('"').removesuffix('"') for text in fields["error"]
+        )
+        fields |= {"name": [name_field], "error": [message_field]}
     message = list(fields.get("error", []))
     kind = "".join(fields.get("name", []))
     if message and kind not in ("", "AssertionError"):

@@ -1,9 +1,11 @@
 """Vitest's default, verbose and dot reporters."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from posixpath import join, normpath
 
 from brainexec.parsing import (
     Failure,
@@ -29,6 +31,7 @@ from .runners import runs, summed
 SIGNATURE = re.compile(r" (?:RUN|DEV) +v\d+\.\d+\.\d+| Test Files  .*\(\d+\)$|⎯+ Failed (?:Tests|Suites) \d")
 
 _START = re.compile(r" (?:RUN|DEV) +v\d")
+_ROOT = re.compile(r" (?:RUN|DEV) +v\S+ (?P<root>/.+)")
 _END = re.compile(r"   Duration  \d")
 _REPORT = re.compile(
     r" FAIL  +(?P<name>.+?)(?: \((?:initial run|\d+\w\w retry)[^()]*\))?(?P<suite> \[ .+ \])?$"
@@ -63,7 +66,7 @@ def parse(output: Output) -> Iterator[Finding]:
     for section in sections(lines, _CONSOLE, within=re.compile(r"(?!⎯{3})(?! +[✓×❯↓] (?!\S+:\d+:\d+$))(?!·).")):
         prints[section.match["name"]].append(section)
     failures = [_with_output(each, prints.pop(_PROJECT.sub("", each.name), [])) for each in _failures(lines)]
-    yield from failures
+    yield from _from_cwd(failures, output)
     failed_files = {_PROJECT.sub("", failure.name).partition(" > ")[0] for failure in failures}
     printed = [
         Printed([each.head], each.body, f"{each.match['stream']} {name}", "err" in each.match["stream"], near)
@@ -75,6 +78,20 @@ def parse(output: Output) -> Iterator[Finding]:
     yield Noise(list(_repeated_failures(lines, failures)))
     yield Noise([line for line in lines if _PROGRESS.match(line.text) or _FRAMING.match(line.text)])
     yield from summed(list(_totals(lines, failures)), "vitest")
+
+
+def _from_cwd(failures: Sequence[Failure], output: Output) -> Iterator[Failure]:
+    """Places are relative to the folder in the run's banner, which in a workspace is not where the command ran."""
+    banners = list(matching(output.lines, _ROOT))
+    numbers = [line.number for line, _ in banners]
+    for failure in failures:
+        earlier = bisect(numbers, failure.lines[0].number)
+        root = banners[earlier - 1][1]["root"] if earlier else ""
+        if output.cwd and root.startswith(f"{output.cwd}/"):
+            frames = [replace(frame, path=normpath(join(root, frame.path))) for frame in failure.frames]
+            yield replace(failure, frames=frames)
+        else:
+            yield failure
 
 
 def _own_lines(output: Output) -> Sequence[Line]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brainexec.parsing import (
+    INDENTED,
     Failure,
     Finding,
     Frame,
@@ -36,6 +37,8 @@ _LIST = re.compile(r"Failures:$|(?P<pending>Pending:)(?: \(Failures listed here.
 _LIST_END = re.compile(rf"{_FINISHED}|Top \d+ slowest|Deprecation Warnings:|{SIGNATURE.pattern}")
 _FIRST_REPORT = re.compile(rf"{_LIST.pattern}|{_FINISHED}")
 _ENTRY = re.compile(r"  \d+\) (?P<name>.+)")
+_PART = re.compile(r" {5}\d+\.\d+\) ")
+_SEVERAL = re.compile(r" {5}Got \d+ failures?(?: and \d+ other errors?)?:$")
 _OUTSIDE = re.compile(r"An error occurred (?P<name>while loading \S+|in an? .+ hook)\.(?P<guess> - Did you mean\?)?$")
 _OUTSIDE_END = re.compile(rf"{_FIRST_REPORT.pattern}|No examples found\.|Run options: |Randomized with seed")
 _RERUN = re.compile(r"rspec (?P<target>'?(?P<path>[^\s:\[']+)(?::(?P<line>\d+)|\S*)) # (?P<name>.+)")
@@ -58,7 +61,8 @@ def parse(output: Output) -> Iterator[Finding]:
             yield _pending(each.head, entries)
         elif entries:
             yield Noise([each.head])
-            yield from (_example(entry, reruns.pop(entry.match["name"], None)) for entry in entries)
+            for entry in entries:
+                yield from _expectations(entry, reruns.pop(entry.match["name"], None))
     for line, rerun in reruns.values():
         yield Failure([line], rerun["name"], frames=[Frame(rerun["path"], int(rerun["line"] or 0) or None)])
     yield from map(_error_outside, sections(lines, _OUTSIDE, until=_OUTSIDE_END))
@@ -79,6 +83,20 @@ def _totals(line: Line, match: re.Match[str], output: Output) -> Totals:
     problem = f"{plural(outside, 'error')} outside of examples" if outside else ""
     stopped = failed and output.has_flag("--fail-fast", "--next-failure", "-n")
     return count_totals([line], "rspec", counts, problem=problem, complete=not (outside or stopped))
+
+
+def _expectations(entry: Section, rerun: tuple[Line, re.Match[str]] | None) -> Iterator[Finding]:
+    """With `aggregate_failures` an example has several reports, whose places are not one stack."""
+    parts = list(sections(entry.body, _PART, within=INDENTED))
+    if not parts:
+        yield _example(entry, rerun)
+        return
+    yield Noise([line for line, _ in matching(entry.body, _SEVERAL)])
+    yield from (_example(replace(entry, body=[_unnumbered(part), *part.body]), rerun) for part in parts)
+
+
+def _unnumbered(part: Section) -> Line:
+    return replace(part.head, text=" " * part.match.end() + part.head.text[part.match.end() :])
 
 
 def _example(entry: Section, rerun: tuple[Line, re.Match[str]] | None) -> Failure:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brainexec.parsing import (
-    FIXABLE,
     PLACE,
     SOURCE,
     Diagnostic,
@@ -53,9 +52,9 @@ def parse(output: Output) -> Iterator[Finding]:
     files = list(dict.fromkeys(each.path for each in corrected))
     text = f"corrected: {listed(cops, 12)}\n  in {listed(files, 12)}"
     yield Note([line for each in corrected for line in each.lines], text)
-    marked = any(each.message.startswith(FIXABLE) for each in left)
+    marked = any(each.fixable for each in left)
     for totals in read_totals(output.lines, "rubocop", _SUMMARY, left):
-        yield replace(totals, text=f"{totals.text} {FIXABLE}".rstrip()) if marked and totals.complete else totals
+        yield replace(totals, text=f"{totals.text} [*]") if marked and totals.complete else totals
 
 
 def _is_corrected(offense: Diagnostic) -> bool:

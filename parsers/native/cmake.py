@@ -17,6 +17,7 @@ from brainexec.parsing import (
     listed,
     matching,
     plural,
+    relative_path,
     sections,
     severity_named,
 )
@@ -56,7 +57,7 @@ def parse(output: Output) -> Iterator[Finding]:
         names = [" ".join(filter(None, match.groups())) for _, match in found]
         yield Note([line for line, _ in found], f"found: {', '.join(dict.fromkeys(names))}")
     for line, match in matching(output.lines, _WRITTEN):
-        yield Note([line], f"cmake: configured {match['folder'].removeprefix(output.cwd + '/')}", Rank.CONTEXT)
+        yield Note([line], f"cmake: configured {relative_path(match['folder'], output.cwd)}", Rank.CONTEXT)
     yield Totals(incomplete, "cmake: configuring failed", failed=True)
     yield from map(_diagnostic, sections(output.lines, _MESSAGE, within=_MESSAGE_BODY))
     if progress := list(matching(output.lines, _PROGRESS)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, matching, plural
+from brainexec.parsing import Finding, Line, Noise, Note, Output, Rank, matching, plural, relative_path
 
 _MAKE = r"(?:g|mingw32-)?make(?:\[(?P<depth>\d+)\])?: "
 SIGNATURE = re.compile(rf"{_MAKE}(?:Entering|Leaving|\*\*\*)")
@@ -57,7 +57,7 @@ def _directories(output: Output) -> Iterator[Finding]:
         routine = directory or not line.text or _COMPILE.match(line.text) or _CHATTER.match(line.text)
         # Numbers jump where another parser has claimed lines.
         if entered and (not routine or line.number > previous + 1):
-            folders = [path.removeprefix(f"{output.cwd}/") + "/" for path in entered]
+            folders = [relative_path(path, output.cwd) + "/" for path in entered]
             yield Note(list(entered.values()), f"make: in {' '.join(folders)}", Rank.CONTEXT)
             known.update(entered)
             entered.clear()

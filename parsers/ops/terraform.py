@@ -36,8 +36,10 @@ _LONGEST_ADVICE = 4
 _STARTED = re.compile(rf"{_ADDRESS}: (?:Creating|Modifying|Destroying|Importing)\.\.\.")
 _DONE = re.compile(
     rf"{_ADDRESS}: (?P<action>Creation|Modifications|Destruction|Import) complete(?: after \w+)?"
-    r"(?: \[id=(?:[\da-f]{8}-[\da-f-]{27}|(?P<id>.*))\])?$"
+    r"(?: \[id=(?P<id>.*)\])?$"
 )
+_ONLY_IN_STATE = re.compile(r"\b(?:terraform_data|null_resource)\.")
+"""Resources whose id is a random value that names nothing."""
 _PAST = {"Destruction": "destroyed", "Creation": "created", "Modifications": "updated", "Import": "imported"}
 _PLAN = re.compile(r"Plan: \d+ to .*")
 _APPLIED = re.compile(r"(?:Apply|Destroy) complete! Resources: ")
@@ -59,7 +61,7 @@ def parse(output: Output) -> Iterator[Finding]:
         yield Totals(errors[0].lines[:1], f"{outcome}: {plural(len(errors), 'error')}", failed=True)
     yield from read_plan(output.lines, begun={match["address"] for _, match in started})
     for alike in grouped(done, lambda each: each[1]["action"]):
-        names = [f"{match['address']} ({match['id']})" if match["id"] else match["address"] for _, match in alike]
+        names = [_with_id(match) for _, match in alike]
         yield Note([line for line, _ in alike], f"{_PAST[alike[0][1]['action']]}: {listed(names, _MOST_NAMED)}")
     ended = {match["address"]: line.number for line, match in done}
     unfinished = [match["address"] for line, match in started if ended.get(match["address"], 0) < line.number]
@@ -72,6 +74,11 @@ def parse(output: Output) -> Iterator[Finding]:
         elif not started:
             yield Totals([line], line.text)
     yield from (Totals([line], line.text, failed=False) for line, _ in matching(output.lines, _SUCCESS))
+
+
+def _with_id(done: re.Match[str]) -> str:
+    wanted = done["id"] and not _ONLY_IN_STATE.search(done["address"])
+    return f"{done['address']} ({done['id']})" if wanted else done["address"]
 
 
 def _advice(lines: Sequence[Line]) -> Iterator[Noise]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from brainexec.parsing import Excerpt, Line, Noise, Paths, Rank, grouped, matching, sections
+from brainexec.parsing import Excerpt, Line, Noise, Paths, Rank, grouped, matching, relative_path, sections
 
 _OLD_FILE = re.compile(r"--- (?P<path>[^\t]+\.(?:pyi?|ipynb|md)(?::cell \d+)?)(?:\t.*)?$")
 _IN_DIFF = re.compile(r"[-+ \\]|@@ |$")
-_HUNK = re.compile(r"@@ -\d+(?:,(?P<old>\d+))? \+\d+(?:,(?P<new>\d+))? @@")
+_HUNK = re.compile(r"@@ -(?P<start>\d+)(?:,(?P<old>\d+))? \+\d+(?:,(?P<new>\d+))? @@")
 _CHANGED_FILE = re.compile(r"(?P<label>[Ww]ould reformat|reformatted):? (?P<path>.+\.\w+)$")
 
 
@@ -18,12 +18,12 @@ def read_changes(lines: Sequence[Line], cwd: str) -> Iterator[Excerpt | Noise | 
         if diff.body and diff.body[0].text.partition("\t")[0] == f"+++ {diff.match['path']}":
             diffed.add(diff.match["path"])
             hunks = list(_hunk_lines(diff.body[1:]))
-            changed = [(line, line.whole) for line in hunks if line.text.startswith(("-", "+", "@@", "\\"))]
-            yield Excerpt([diff.head, diff.body[0], *hunks], f"--- {_relative(diff.match['path'], cwd)}", changed)
+            changed = list(_changes(hunks))
+            yield Excerpt([diff.head, diff.body[0], *hunks], f"--- {relative_path(diff.match['path'], cwd)}", changed)
     named = list(matching(lines, _CHANGED_FILE))
     yield Noise([line for line, match in named if match["path"] in diffed])
     for alike in grouped((found for found in named if found[1]["path"] not in diffed), lambda found: found[1]["label"]):
-        paths = [_relative(match["path"], cwd) for _, match in alike]
+        paths = [relative_path(match["path"], cwd) for _, match in alike]
         yield Paths([line for line, _ in alike], paths, alike[0][1]["label"].lower(), rank=Rank.FAILURE)
 
 
@@ -41,5 +41,15 @@ def _hunk_lines(lines: Sequence[Line]) -> Iterator[Line]:
         yield line
 
 
-def _relative(path: str, cwd: str) -> str:
-    return path.removeprefix(f"{cwd.rstrip('/')}/") if cwd else path
+def _changes(hunks: Sequence[Line]) -> Iterator[tuple[Line, str]]:
+    """Without its context a hunk's header would be untrue, so each change is headed by its own line number."""
+    number = 0
+    changing = False
+    for line in hunks:
+        if hunk := _HUNK.match(line.text):
+            number, changing = int(hunk["start"]), False
+            continue
+        was_changing, changing = changing, line.text.startswith(("-", "+", "\\"))
+        if changing:
+            yield line, line.whole if was_changing else f"@@ {number}\n{line.whole}"
+        number += not line.text.startswith(("+", "\\"))

@@ -3,7 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Diagnostic, Finding, Note, Output, Rank, matching, read_totals, sections, severity_named
+from brainexec.parsing import (
+    Diagnostic,
+    Finding,
+    Note,
+    Output,
+    Rank,
+    matching,
+    read_totals,
+    relative_path,
+    sections,
+    severity_named,
+)
 
 SIGNATURE = re.compile(r"INFO +- +Building documentation to directory: |Aborted with \d+ .* in strict mode!")
 
@@ -25,7 +36,7 @@ _SUMMARY = re.compile(r"INFO +- +(?P<passed>Documentation built) in |(?P<failed>
 def parse(output: Output) -> Iterator[Finding]:
     yield output.noise(_CLEANING)
     for line, match in matching(output.lines, _DIRECTORY):
-        yield Note([line], f"output: {match['path'].removeprefix(output.cwd + '/') if output.cwd else match['path']}")
+        yield Note([line], f"output: {relative_path(match['path'], output.cwd)}")
     for line, match in matching(output.lines, _LINK):
         message = _NOT_FOUND.sub(r": target\g<target> not found.", match["link"]).removeprefix("a ")
         yield Diagnostic([line], message, match["path"], severity=severity_named(match["severity"]))

@@ -9,9 +9,10 @@ from brainexec.parsing import PLACE, DiagnosticFormat, Finding, Noise, Output, d
 SIGNATURE = re.compile(r"\*{13} Module \S|Your code has been rated at |\S+:\d+:\d+: [CRWEF]\d{4}: ")
 
 _CODE = r"(?P<code>(?P<severity>[CRWEFI])\d{4})"
+# A rule's name is left out: its code does as well in `# pylint: disable=`.
 _FORMAT = DiagnosticFormat(
     start=(
-        re.compile(rf"{PLACE}: {_CODE}: (?P<message>.+)"),
+        re.compile(rf"{PLACE}: {_CODE}: (?P<message>.+?)(?: \([a-z]+(?:-[a-z]+)+\))?$"),
         re.compile(rf"{PLACE}: \[{_CODE}\([\w-]+\), [\w.]*\] (?P<message>.+)"),
     )
 )

@@ -18,6 +18,7 @@ from brainexec.parsing import (
     matching,
     plural,
     quiet,
+    relative_path,
     sections,
 )
 
@@ -80,7 +81,7 @@ def _warning(lines: Sequence[Line], match: re.Match[str], text: str, ending: str
 
 
 def _place(frame: Frame, cwd: str) -> str:
-    path = frame.path.removeprefix(f"{cwd}/") if cwd else frame.path
+    path = relative_path(frame.path, cwd)
     return f"{_PACKAGES.sub('', path)}:{frame.line}"
 
 

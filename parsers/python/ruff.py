@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brainexec.parsing import (
-    FIXABLE,
     Diagnostic,
     DiagnosticFormat,
     Finding,
@@ -26,8 +25,9 @@ _FILE = r"[^\s:][^:]*\.(?:pyi?|ipynb|toml|md)(?::cell \d+)?"
 _PLACE = rf"(?P<path>{_FILE}):(?P<line>\d+):(?P<column>\d+)"
 _RULE = r"(?P<code>[A-Z]{1,5}\d{3,4}|SyntaxError|unformatted|[a-z]+(?:-[a-z]+)+(?=:)):?"
 _FINDING = rf"{_RULE} (?P<fixable>\[\*\] )?(?P<message>.+)"
+_ANNOTATION = r"::error title=[Rr]uff \("
 SIGNATURE = re.compile(
-    rf" *--> {_FILE}:\d+:\d+$|\S+ [A-Z]+\d+ \[\*\] |\[\*\] \d+ fixable with "
+    rf"{_ANNOTATION}| *--> {_FILE}:\d+:\d+$|\S+ [A-Z]+\d+ \[\*\] |\[\*\] \d+ fixable with "
     r"|Found \d+ errors?(?: \(\d+ fixed, .*\))?\.$"
     r"|Would reformat: \S|\d+ files? would be reformatted(?:, \d+ files? already formatted)?$"
 )
@@ -37,6 +37,7 @@ _FORMAT = DiagnosticFormat(
         re.compile(rf"{_PLACE}: {_FINDING}"),
         re.compile(rf" +(?P<line>\d+):(?P<column>\d+) +{_FINDING}"),
         re.compile(_FINDING),
+        re.compile(rf"{_ANNOTATION}.*::{_PLACE}: {_RULE} (?P<message>.+?)(?:%0A *(?P<note>help: .+))?$"),
     ),
     heading=re.compile(rf"(?P<path>{_FILE}):$"),
     underlined=re.compile(r" *\d+ +\| (?P<source>.*)"),
@@ -53,6 +54,8 @@ _ALL_FIXED = re.compile(r"Found (?P<passed>\d+ errors? \(\d+ fixed, 0 remaining\
 _FIXES = re.compile(
     r"(?:No fixes available \()?(?P<remark>\[\*\] \d+ fixable with .*|\d+ (?:hidden|unsafe) fix[^)]*)\)?\.$"
 )
+_UNSAFE_FIXES = re.compile(r"(?: option)? \((?P<count>\d+) (?:hidden|unsafe) fix.*")
+_PLAIN_ADVICE = re.compile(r"help: (?:Remove|Replace with)[^`]*`(?P<code>[^`]+)`$")
 _ALL_PASSED = re.compile(r"(?P<passed>All checks passed)!$")
 _FORMATTED = re.compile(
     r"(?P<failed>\d+ files? would be reformatted)(?:, \d+ files? (?:already formatted|left unchanged))?$"
@@ -78,9 +81,9 @@ def _checked(output: Output, diagnostics: Sequence[Diagnostic]) -> Iterator[Find
     totals = read_totals(output.lines, "ruff", _FOUND, diagnostics, only_beneath=True)
     closed = any(each.complete for each in totals)
     # Flake8 prints the same lines as the concise format, but no closing line, code frame or mark.
-    if closed or not output.sniffed or any(each.lines[1:] or each.message.startswith(FIXABLE) for each in diagnostics):
+    if closed or not output.sniffed or any(map(_is_unmistakable, diagnostics)):
         yield from diagnostics
-        yield from with_remarks(totals, output.lines, _FIXES)
+        yield from map(_with_short_remark, with_remarks(totals, output.lines, _FIXES))
     yield from read_totals(output.lines, "ruff", _ALL_FIXED)
     if not output.sniffed and not diagnostics:
         yield from read_totals(output.lines, "ruff", _ALL_PASSED)
@@ -89,5 +92,23 @@ def _checked(output: Output, diagnostics: Sequence[Diagnostic]) -> Iterator[Find
     yield Noise([line for line, _ in matching(output.lines, _ALL_PASSED) if line.number + 1 in starts])
 
 
+def _is_unmistakable(diagnostic: Diagnostic) -> bool:
+    return len(diagnostic.lines) > 1 or diagnostic.fixable or diagnostic.lines[0].text.startswith("::")
+
+
 def _without_needless_help(diagnostic: Diagnostic) -> Diagnostic:
-    return replace(diagnostic, notes=()) if diagnostic.message.startswith(FIXABLE) else diagnostic
+    if diagnostic.fixable:
+        return replace(diagnostic, notes=())
+    return replace(diagnostic, notes=[note for note in diagnostic.notes if not _restates(note, diagnostic.message)])
+
+
+def _restates(note: str, message: str) -> bool:
+    """Help that quotes only what the message quotes, such as "Remove unused import: `os`", adds nothing to it."""
+    advice = _PLAIN_ADVICE.match(note)
+    return bool(advice and f"`{advice['code']}`" in message)
+
+
+def _with_short_remark(totals: Totals) -> Totals:
+    return replace(
+        totals, text=_UNSAFE_FIXES.sub(r", \g<count> more with --unsafe-fixes", totals.text).replace("`", "")
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from brainexec.parsing import Finding, Output, Paths, Rank, Totals, grouped, listed, plural, sections
+from brainexec.parsing import Finding, Output, Paths, Rank, Totals, grouped, listed, plural, relative_path, sections
 
 SIGNATURE = re.compile(r"Diff in (?P<path>.+\.rs)(?::| at line )(?P<line>\d+):$")
 
@@ -16,7 +16,7 @@ def parse(output: Output) -> Iterator[Finding]:
     if not hunks:
         return
     places = {
-        file[0].match["path"].removeprefix(f"{output.cwd}/"): list(dict.fromkeys(hunk.match["line"] for hunk in file))
+        relative_path(file[0].match["path"], output.cwd): list(dict.fromkeys(hunk.match["line"] for hunk in file))
         for file in grouped(hunks, lambda hunk: hunk.match["path"])
     }
     remarks = {path: f"(at {listed(numbers, _MOST_LINES, ',')})" for path, numbers in places.items()}

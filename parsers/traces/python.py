@@ -15,6 +15,7 @@ _ERROR = re.compile(r"\s*(?:[\w<>]+\.)*(?:_?[A-Z]\w*|\w*error|timeout)(?::(?: |$
 _DETAIL = re.compile(r"(?:DETAIL|HINT|CONTEXT|LINE \d+):|\[(?:SQL|parameters): |\(Background on this error at: ")
 _LINK = re.compile(r"\s*(?:The above exception was the direct cause|During handling of the above exception, another)")
 _REPEATED = re.compile(r"\s*\[Previous line repeated \d+ more times?\]$")
+_VARIABLE = re.compile(r"\w+ = ")
 _CARETS = re.compile(r"[\s^~]*$")
 _GROUP = re.compile(r"\s*[+|] Exception Group Traceback \(most recent call last\):$| +\| \w*ExceptionGroup: ")
 _GUTTER = re.compile(r" +(?:[|+](?: |$)|\+[-+]{3,}(?: (?:\d+|\.\.\.) -+)?$)")
@@ -97,7 +98,7 @@ def _traceback(cursor: Cursor) -> Thrown:
         elif _REPEATED.match(text):
             repeats = [text.strip().replace("Previous line", "frame")]
         elif stack and text.startswith(" " * (indent + 2)):
-            stack[-1][1].extend([] if _CARETS.match(text) else [text.strip()])
+            stack[-1][1].extend([] if _CARETS.match(text) else [text[indent + 2 :]])
         elif text and _frame(cursor.peek(1)) and not _ERROR.match(text) and "Traceback (" not in text:
             cursor.skip()
             continue
@@ -105,8 +106,16 @@ def _traceback(cursor: Cursor) -> Thrown:
             break
         cursor.take()
     stack.reverse()
-    source = next((code for frame, code in stack if not is_library(frame)), [])
-    return Thrown([*_message(cursor), *repeats], [frame for frame, _ in stack], " ".join(source))
+    beneath = next((rows for frame, rows in stack if not is_library(frame)), [])
+    source, variables = _code_and_locals(beneath)
+    return Thrown([*_message(cursor), *repeats, *variables], [frame for frame, _ in stack], source)
+
+
+def _code_and_locals(rows: Sequence[str]) -> tuple[str, list[str]]:
+    """With `--locals`, a frame's variables follow its code."""
+    end = next((index for index, text in enumerate(rows) if index and _VARIABLE.match(text)), len(rows))
+    variables = [text.strip() for text in rows[end:] if not text.startswith("self = <")]
+    return " ".join(text.strip() for text in rows[:end]), [f"locals: {', '.join(variables)}"] if variables else []
 
 
 def _message(cursor: Cursor) -> list[str]:

@@ -108,3 +108,14 @@ def test_psql_error_leads_although_the_exit_code_is_zero():
 def test_body_that_looks_like_headers_is_kept():
     output = load("curl/redirect").output + b"Date: tomorrow\n* Trying harder\n"
     assert "Date: tomorrow\n* Trying harder" in reply("curl -siL example.com", output)
+
+
+def test_terraform_keeps_the_id_of_a_real_resource():
+    identifier = "4282de72-81f3-d2b0-35a1-c53f5873be1c"
+    names = ("azuread_group.staff", "terraform_data.seed")
+    output = "".join(
+        f"{name}: Creating...\n{name}: Still creating... [10s elapsed]\n"
+        f"{name}: Creation complete after 12s [id={identifier}]\n"
+        for name in names
+    )
+    assert f"created: azuread_group.staff ({identifier}), terraform_data.seed\n" in reply("tofu apply", output)

@@ -1,7 +1,6 @@
 import re
 
 from brainexec.parsing import (
-    FIXABLE,
     PLACE,
     SOURCE,
     DiagnosticFormat,
@@ -28,7 +27,7 @@ def read(text, **layout):
 def test_groups_become_fields():
     (found,) = read("C:\\src\\a b.c:3:7: warning: + unused\n  declared here", more=(NOTE,))
     assert (found.path, found.line, found.column, found.severity) == ("C:\\src\\a b.c", 3, 7, "warning")
-    assert (found.message, found.notes) == (f"{FIXABLE}unused", ["declared here"])
+    assert (found.message, found.fixable, found.notes) == ("unused", True, ["declared here"])
 
 
 def test_only_an_underlined_line_is_taken_for_code():

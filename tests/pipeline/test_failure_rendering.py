@@ -1,3 +1,5 @@
+import pytest
+
 from brainexec.parsing import Failure, Frame, Line
 from brainexec.pipeline.blocks import Room
 from brainexec.pipeline.rendering.failures import render_failures
@@ -40,6 +42,26 @@ def test_assertions_that_only_read_alike_stay_apart():
 def test_name_keeps_its_file_unless_a_place_gives_it():
     assert rendered(failure("a.js › adds", ["boom"], Frame("a.js", 2))) == ["FAIL adds  a.js:2\n  boom"]
     assert rendered(failure("b.py › adds", ["boom"], HELPER)) == ["FAIL b.py › adds  src/db.py:9\n  boom"]
+
+
+def test_file_in_a_name_that_can_be_rerun_is_said_once():
+    own = Frame("t.py", 24)
+    assert rendered(failure("t.py::adds", ["boom"], own)) == ["FAIL t.py::adds  line 24\n  boom"]
+    assert rendered(failure("t.py::adds", ["boom"], HELPER, own)) == ["FAIL t.py::adds  src/db.py:9 ← t.py:24\n  boom"]
+
+
+@pytest.mark.parametrize(
+    ("names", "title", "cases"),
+    [
+        (["shop.Cart.test_a", "shop.Cart.test_b"], "shop.Cart ×2", "test_a, test_b"),
+        (["Cart.test_a (n=1.5)", "Cart.test_a (n=1.7)"], "Cart.test_a ×2", "(n=1.5), (n=1.7)"),
+        (["cart.test.js", "cart.spec.js"], "×2", "cart.test.js, cart.spec.js"),
+        (["costs 1.5", "costs 1.7"], "×2", "costs 1.5, costs 1.7"),
+    ],
+)
+def test_shared_prefix_ends_only_between_the_parts_of_a_name(names, title, cases):
+    (text,) = rendered(*(failure(name, ["boom"], HELPER) for name in names))
+    assert text == f"FAIL {title}  src/db.py:9\n  boom\n  in: {cases}"
 
 
 def test_long_diff_keeps_its_changes_and_marks_the_cut():

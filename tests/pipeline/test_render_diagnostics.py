@@ -1,4 +1,4 @@
-from brainexec.parsing import FIXABLE, Diagnostic, Line
+from brainexec.parsing import Diagnostic, Line
 from brainexec.pipeline.blocks import Room
 from brainexec.pipeline.fit import fit
 from brainexec.pipeline.rendering.diagnostics import render_diagnostics
@@ -31,7 +31,21 @@ def test_one_message_in_several_files_is_one_entry():
 
 
 def test_many_fixable_findings_are_counted():
-    assert rendered(*flood(40, message=f"{FIXABLE}quotes")) == "×40 [*] quotes\n  in 40 files, first src/m0.py:0"
+    assert rendered(*flood(40, message="quotes", fixable=True)) == "×40 [*] quotes\n  in 40 files, first src/m0.py:0"
+
+
+def test_severity_that_rows_share_is_said_once():
+    warnings = [finding(line=line, message=f"w{line}", severity="warning") for line in (2, 3, 4)]
+    text = rendered(*warnings, finding(line=5), finding(line=6, severity="note"))
+    assert text == "a.py\n5 bad\nwarnings:\n2 w2\n3 w3\n4 w4\n6 note bad"
+
+
+def test_named_rule_stands_for_the_message_of_a_fixable_note_only_among_many():
+    style = {"code": "Style/HashSyntax", "message": "Use the new syntax", "severity": "note", "fixable": True}
+    assert "new syntax" in rendered(finding(**style))
+    assert "new syntax" not in rendered(*flood(7, **style))
+    for change in ({"code": "C4"}, {"fixable": False}, {"severity": "warning"}):
+        assert "new syntax" in rendered(*flood(7, **{**style, **change}))
 
 
 def test_rare_findings_survive_five_thousand_common_ones():

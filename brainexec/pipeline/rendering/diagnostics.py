@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brainexec.parsing import FIXABLE, Diagnostic, Rank, grouped, listed, plural
+from brainexec.parsing import Diagnostic, Rank, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 
 _ONE_CAUSE = 3
 """From this many findings with one message, in several files, the message is printed once."""
+_ONE_SEVERITY = 3
+"""From this many warnings or notes in a file, a heading says so in place of each row."""
 _RARE = 3
 _MOST_IN_DETAIL = 6
 """Up to this many findings, each has its column and its line of code."""
@@ -30,6 +32,7 @@ _SHARE_OF_ERRORS = 0.75
 _SHARE_OF_ONE_RULE = 0.55
 
 _WORST_FIRST = ("error", "warning", "note")
+_NAMED_RULE = re.compile(r"\D+")
 _PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’|\d+|(?<=: )[\w.]+$""")
 
 _Alike = Sequence[Diagnostic]
@@ -57,10 +60,17 @@ def _with_less_detail(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
     for each in sorted(diagnostics, key=lambda each: each.severity != "error"):
         detailed = few or (few_errors and each.severity == "error")
         code = (each.path, each.line, each.source)
-        source = each.source if detailed and code not in shown and not each.message.startswith(FIXABLE) else ""
+        source = each.source if detailed and code not in shown and not each.fixable else ""
         shown.add((each.path, each.line, source))
-        reduced.append(replace(each, source=source, column=each.column if few or source else None))
+        column = each.column if (few and not each.fixable) or source else None
+        message = "" if not few and _needs_no_words(each) else each.message
+        reduced.append(replace(each, source=source, column=column, message=message))
     return reduced
+
+
+def _needs_no_words(diagnostic: Diagnostic) -> bool:
+    """A matter of style that the tool fixes, under a rule that has a name and not a number."""
+    return diagnostic.fixable and diagnostic.severity == "note" and bool(_NAMED_RULE.fullmatch(diagnostic.code))
 
 
 def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
@@ -68,7 +78,7 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     single = []
     for alike in grouped(diagnostics, lambda each: (*_cause(each), tuple(each.notes))):
         files = grouped(alike, lambda each: each.path)
-        if len(alike) > _MOST_FIXABLE_PLACES and alike[0].path and alike[0].message.startswith(FIXABLE):
+        if len(alike) > _MOST_FIXABLE_PLACES and alike[0].path and alike[0].fixable:
             where = f"in {plural(len(files), 'file')}, first {_places(alike[:1])}"
             blocks.append(_block(alike, f"×{len(alike)} {_statement(alike, room)}\n  {where}"))
         elif len(alike) >= _ONE_CAUSE and len(files) > 1:
@@ -85,11 +95,16 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
 def _file_block(entries: Sequence[_Alike], room: Room) -> Block:
     path = entries[0][0].path
     rows = []
-    for entry in entries:
-        where = ", ".join(dict.fromkeys(filter(None, map(_position, entry))))
-        if path and len(entries) == 1:
-            where = f"{path}:{where}"
-        rows.append(f"{where} {_statement(entry, room)}".lstrip())
+    for of_severity in grouped(entries, lambda entry: entry[0].severity):
+        severity = of_severity[0][0].severity
+        headed = bool(path) and severity != "error" and len(of_severity) >= _ONE_SEVERITY
+        rows += [f"{severity}s:"] if headed else []
+        for entry in of_severity:
+            where = ",".join(dict.fromkeys(filter(None, map(_position, entry))))
+            if path and len(entries) == 1:
+                where = f"{path}:{where}"
+            statement = _statement(entry, room)
+            rows.append(f"{where} {statement.removeprefix(f'{severity} ') if headed else statement}".lstrip())
     heading = [path] if path and len(entries) > 1 else []
     return _block([each for entry in entries for each in entry], "\n".join([*heading, *rows]))
 
@@ -126,7 +141,7 @@ def _counted(rule: _Alike, room: Room, share: float) -> Block:
         most = min(_MOST_FILES, max(1, int(share - len(brief)) // (len(worst[0]) + 2)))
         rows = [f"{spread}: {listed(worst, most)}"] if rule[0].path else []
     else:
-        title = _headline(replace(rule[0], message="" if rule[0].code else _rule(rule[0])[1]), room)
+        title = _headline(replace(rule[0], message="" if rule[0].code else _rule(rule[0])[1], fixable=False), room)
         brief = f"×{len(rule)} {title} {spread}"
         rarest = sorted(causes[_COMMONEST_MESSAGES:], key=len)
         rows = list(_examples([*causes[:_COMMONEST_MESSAGES], *rarest], room, share - len(brief)))
@@ -168,7 +183,7 @@ def _statement(alike: _Alike, room: Room) -> str:
 def _headline(diagnostic: Diagnostic, room: Room) -> str:
     severity = "" if diagnostic.severity == "error" and (diagnostic.path or diagnostic.line) else diagnostic.severity
     message = _clipped(diagnostic.message, diagnostic, room, _LONGEST_LINE)
-    return " ".join(filter(None, (severity, diagnostic.code, message)))
+    return " ".join(filter(None, (severity, diagnostic.code, "[*]" if diagnostic.fixable else "", message)))
 
 
 def _clipped(text: str, diagnostic: Diagnostic, room: Room, most: int) -> str:
@@ -207,8 +222,8 @@ def _size(blocks: Sequence[Block]) -> int:
     return sum(len(block.text) + 1 for block in blocks)
 
 
-def _cause(diagnostic: Diagnostic) -> tuple[str, str, str]:
-    return diagnostic.severity, diagnostic.code, diagnostic.message
+def _cause(diagnostic: Diagnostic) -> tuple[str, str, str, bool]:
+    return diagnostic.severity, diagnostic.code, diagnostic.message, diagnostic.fixable
 
 
 def _rule(diagnostic: Diagnostic) -> tuple[str, str]:

@@ -23,7 +23,9 @@ _WIDESPREAD = 4
 
 _CHANGED = re.compile(r"\s*[-+?] |[-+]")
 _ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b")
-_NAME_PREFIX = re.compile(r".*(?: › | > |::|/(?=[^.]*$)|#|(?=\[))")
+_NAME_PREFIX = re.compile(r".*(?: › | > |::|/(?=[^.]*$)|#|(?=\[)| (?=\())")
+_DOTTED_PREFIX = re.compile(r"[\w.$]+\.(?=\w*$)")
+_FILE_NAME = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb)\b")
 _FILE_PREFIX = re.compile(r"(?P<path>\S+\.\w+) [›>] ")
 
 
@@ -66,9 +68,8 @@ def _entry(group: Sequence[Failure], room: Room) -> list[str]:
     everywhere = set(stacks[0]).intersection(*stacks)
     common = [place for place in stacks[0] if place in everywhere or count == 1]
     prefix = _shared_prefix(names) if count > 1 else ""
-    title = names[0] if count == 1 else f"{prefix.rstrip(' ›>:/#')} ×{count}".lstrip()
-    where = " ← ".join(common)
-    entry = [f"{first.label} {where}" if where.startswith(f"{title}:") else f"{first.label} {title}  {where}".rstrip()]
+    title = names[0] if count == 1 else f"{prefix.rstrip(' ›>:/#.')} ×{count}".lstrip()
+    entry = [f"{first.label} {_located(title, common)}"]
     if first.source and all(failure.source == first.source for failure in group):
         entry.append(f"> {room.clip(first.source, _number_of(first.source, first), _LONGEST_SOURCE)}")
     cases = []
@@ -92,15 +93,29 @@ _Case = tuple[Failure, str, str]
 """A failure of a group, with what its name and its place add to the heading."""
 
 
+def _located(title: str, stack: Sequence[str]) -> str:
+    """`tests/a.py::test_x` stays whole for a rerun, so places that are all in its file give only their lines."""
+    where = " ← ".join(stack)
+    if where.startswith(f"{title}:"):
+        return where
+    file, separator, _ = title.partition("::")
+    if separator and stack and all(place.startswith(f"{file}:") for place in stack):
+        where = "line " + " ← ".join(place.removeprefix(f"{file}:") for place in stack)
+    return f"{title}  {where}".rstrip()
+
+
 def _name(failure: Failure, stack: Sequence[str], room: Room) -> str:
     """Without its leading file, where a place names that file anyway."""
-    name = room.relative(failure.name)
+    name = room.relative(failure.name).removeprefix("./")
     file = _FILE_PREFIX.match(name)
     return name[file.end() :] if file and any(f"/{file['path']}:" in f"/{place}" for place in stack) else name
 
 
 def _shared_prefix(names: Sequence[str]) -> str:
-    match = _NAME_PREFIX.match(commonprefix(list(names)))  # noqa: RUF071 (not paths)
+    shared = commonprefix(list(names))  # noqa: RUF071 (not paths)
+    match = _NAME_PREFIX.match(shared)
+    if not match and not any(map(_FILE_NAME.search, names)):
+        match = _DOTTED_PREFIX.match(shared)
     return match[0] if match else ""
 
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from brainexec.parsing import Finding, Line, Output, Parse
+from brainexec.parsing.findings import Finding
+from brainexec.parsing.lines import Line
+from brainexec.parsing.output import Output, Parse
 
 
 def without(output: Output, findings: Iterable[Finding]) -> Output:
@@ -20,8 +22,8 @@ def in_turn(output: Output, *readers: Parse) -> Iterator[Finding]:
         output = without(output, findings)
 
 
-def runs(lines: Iterable[Line], belongs: Callable[[str], object]) -> Iterator[list[Line]]:
-    """Stretches of lines that belong, with no other line between them, claimed or not."""
+def stretches(lines: Iterable[Line], belongs: Callable[[str], object]) -> Iterator[list[Line]]:
+    """Lines that belong, with no other line between them, claimed or not."""
     members = [line for line in lines if belongs(line.text)]
     for _, run in groupby(enumerate(members), lambda pair: pair[1].number - pair[0]):
         yield [line for _, line in run]
