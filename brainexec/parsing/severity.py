@@ -26,7 +26,8 @@ _MARKED = re.compile(
     r"|\b[A-Z]\w{0,60}(?:Error|Exception)(?::| \[|$)"
     r"|\bERR_[A-Z]{3}|^\s*(?:[✗✘✖✕❌⨯●]|not ok\b|E: |E {3}|[EF]\d{4} \d\d:)|: \*\*\* "
     r"|\.\.\. ?[Ff]ailed"
-    r"|Segmentation fault|core dumped|Fatal Python|panicked at|Traceback \(most recent|command not found|^Killed|^Aborted"
+    r"|Segmentation fault|core dumped|Fatal Python|panicked at|Traceback \(most recent"
+    r"|command not found|^Killed|^Aborted|^Failures?:?$|^\s*[1-9]\d* failing$"
     r"|(?:错误|錯誤|失败|エラー|오류) ?[:：]"
 )
 _TROUBLE = re.compile(
@@ -64,7 +65,7 @@ _STEMS = re.compile(
 
 
 def level_of(text: str) -> Level:
-    if not _STEMS.search(text.lower()) or _PASSED.search(text):
+    if not _STEMS.search(text.lower()) or reports_a_pass(text):
         return Level.PLAIN
     text = _NONE.sub("", text)
     if _MARKED.search(text):
@@ -74,6 +75,10 @@ def level_of(text: str) -> Level:
     if warning and (not trouble or warning.start() < trouble.start()):
         return Level.WARNING
     return Level.TROUBLE if trouble else Level.PLAIN
+
+
+def reports_a_pass(text: str) -> bool:
+    return bool(_PASSED.search(text))
 
 
 def quiet(lines: Iterable[Line]) -> list[Line]:

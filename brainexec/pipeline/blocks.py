@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from brainexec.parsing import Line, Rank
 
@@ -36,6 +37,8 @@ class Room:
     """Where cut lines are: `in r14`."""
     cwd: str = ""
     failed: bool = False
+    last_line: int = 0
+    """The count of lines that the trailer gives, if it does."""
 
     def mark(self, first: int, last: int, what: str = "") -> str:
         span = f"line {first}" if first == last else f"lines {first}-{last}"
@@ -56,11 +59,19 @@ class Room:
         if len(self.cwd) < 2 or self.cwd not in text:
             return text
         folder = self.cwd.rstrip("/") + "/"
-        head, *rest = text.replace(f"file://{folder}", folder).split(folder)
-        for piece in rest:
-            inside_another_path = head[-1:].isalnum() or head.endswith(("/", ".", "-", "_"))
-            head += (folder if inside_another_path or not piece[:1].strip() else "") + piece
-        return head
+        pieces = text.replace(f"file://{folder}", folder).split(folder)
+        kept = pieces[:1]
+        for before, after in pairwise(pieces):
+            inside_another_path = before[-1:].isalnum() or before.endswith(("/", ".", "-", "_"))
+            is_the_folder_itself = not after[:1].strip() or after[0] in "'\"`)"
+            kept += [folder, after] if inside_another_path or is_the_folder_itself else [after]
+        return "".join(kept)
+
+
+def without(lines: Sequence[Line], blocks: Iterable[Block]) -> Sequence[Line]:
+    """The lines that none of the blocks stands for."""
+    taken = {number for block in blocks for number in block.numbers}
+    return [line for line in lines if line.number not in taken] if taken else lines
 
 
 def numbers_of(lines: Iterable[Line]) -> list[int]:

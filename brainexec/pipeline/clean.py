@@ -7,7 +7,7 @@ from brainexec.base.escapes import strip_escapes
 from brainexec.parsing.lines import LONGEST_TEXT, Line
 from brainexec.pipeline.identify import Identity
 from brainexec.pipeline.meters import settle, without_curl_meter
-from brainexec.pipeline.prefixes import peel
+from brainexec.pipeline.prefixes import Peeled, peel
 from brainexec.pipeline.sample import Sample
 
 Numbered = Sequence[tuple[int, str]]
@@ -39,12 +39,13 @@ def exact_lines(sample: Sample, identity: Identity) -> Numbered:
     return [(number, strip_escapes(text)) for number, text in _without_curl(numbered, sample)]
 
 
-def clean(sample: Sample) -> Cleaned:
+def clean(sample: Sample, identity: Identity) -> Cleaned:
     plain = [(number, settle(text)) for number, text in _without_curl(split_lines(sample), sample)]
     # A line ending is news only where lines differ in it, as in a diff.
     if all(text.endswith("\r") for _, text in plain[:-1]):
         plain = [(number, text.removesuffix("\r")) for number, text in plain]
-    peeled = peel([text for _, text in plain])
+    texts = [text for _, text in plain]
+    peeled = list(map(Peeled, texts)) if identity.quotes_files else peel(texts)
     lines = [
         Line(number, _capped(line.text.rstrip()), line.text, line.stream, line.stamp)
         for (number, _), line in zip(plain, peeled, strict=True)

@@ -75,7 +75,8 @@ class Digest:
         budget = request.settings.budget if request.run_id else request.settings.content_budget
         where = f"in {request.run_id}" if request.run_id else "not saved"
         self.complaints: dict[str, None] = {}
-        self._room = Room(budget, where, request.cwd, failed=bool(self._status))
+        last_line = sample.last_line if request.run_id else 0
+        self._room = Room(budget, where, request.cwd, failed=bool(self._status), last_line=last_line)
 
     @cached_property
     def identity(self) -> Identity:
@@ -87,7 +88,7 @@ class Digest:
             numbered = split_lines(self.sample)
             return Cleaned(numbered, [Line(number, text[:_SMALL_OUTPUT], text) for number, text in numbered])
 
-        return self._stage("clean", lambda: clean(self.sample), as_it_is)
+        return self._stage("clean", lambda: clean(self.sample, self.identity), as_it_is)
 
     @cached_property
     def is_content(self) -> bool:

@@ -12,7 +12,7 @@ from brainexec.pipeline.clean import Numbered
 _SHARE = 0.7
 _LARGEST_BLOCK = 0.6
 _ATTEMPTS = 12
-_MOST_LABELS = 8
+_MOST_LABELS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ def fit(blocks: Sequence[Block], room: Room) -> Fitted:
         if len(fitted.text) <= room.budget:
             return fitted
         allowance = int(allowance * room.budget / len(fitted.text)) - 20 * 2**attempt
-    return _render(blocks, {}, room)
+    return _render([replace(block, label="") for block in blocks], {}, room)
 
 
 def fit_page(lines: Numbered, last_line: int, room: Room) -> Fitted:
@@ -156,4 +156,6 @@ def _marks(cut: Sequence[Block], room: Room) -> list[str]:
     counts = ", ".join(plural(count, noun) for noun, count in nouns.items() if noun)
     labels = listed(list(dict.fromkeys(block.label for block in cut if block.label)), _MOST_LABELS, "; ")
     what = "; ".join(filter(None, (counts, labels)))
-    return [room.mark(min(block.numbers[0] for block in cut), max(block.numbers[-1] for block in cut), what)]
+    first, last = min(block.numbers[0] for block in cut), max(block.numbers[-1] for block in cut)
+    repeats_the_trailer = not what and (first, last) == (1, room.last_line)
+    return [] if repeats_the_trailer else [room.mark(first, last, what)]

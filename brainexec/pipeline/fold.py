@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brainexec.parsing import Diagnostic, Excerpt, Failure, Line, Note, Paths, Rank, Table, Totals, Trace
-from brainexec.pipeline.blocks import Block, Room, numbers_of
+from brainexec.pipeline.blocks import Block, Room, numbers_of, without
 from brainexec.pipeline.folding.general import fold_unclaimed
+from brainexec.pipeline.folding.quotes import quote_failed_steps, release_failures
 from brainexec.pipeline.folding.steps import Steps
 from brainexec.pipeline.parse import Claim, Parsed
 from brainexec.pipeline.rendering.diagnostics import render_diagnostics
@@ -20,11 +21,21 @@ _LONGEST_NOTE_LINE = 1_000
 def fold(lines: Sequence[Line], parsed: Parsed, room: Room, status: str) -> list[Block]:
     """`status` says how the command failed, if it did."""
     steps = Steps(lines)
-    traces = [each for claim in parsed.claims for each in claim.findings if isinstance(each, Trace)]
-    blocks = [replace(block, stream=claim.stream) for claim in parsed.claims for block in _rendered(claim, room)]
-    found_failures = any(block.rank == Rank.FAILURE and steps.is_in_focus(block.numbers[0]) for block in blocks)
-    blocks += fold_unclaimed(parsed.unclaimed, traces, steps, lines[-1].number if lines else 0, found_failures, room)
-    return steps.focus([*_verdicts(parsed.claims, blocks, room, status, bool(steps.failed)), *blocks], room)
+    room = replace(room, cwd=steps.workspace or room.cwd)
+    released = release_failures(parsed.claims, steps, room)
+    claims = released.claims
+    blocks = [replace(block, stream=claim.stream) for claim in claims for block in _rendered(claim, room)]
+    found_failures = bool(released.numbers) or any(
+        block.rank == Rank.FAILURE and steps.is_in_focus(block.numbers[0]) for block in blocks
+    )
+    if steps.failed and found_failures:
+        blocks = [block for block in blocks if block.rank < Rank.DETAIL]
+    quotes = quote_failed_steps(steps, released, blocks, room) if steps.failed else []
+    unclaimed = without(steps.without_furniture(parsed.unclaimed), quotes)
+    traces = [each for claim in claims for each in claim.findings if isinstance(each, Trace)]
+    last_line = lines[-1].number if lines else 0
+    blocks += [*quotes, *fold_unclaimed(unclaimed, traces, steps, last_line, found_failures, room)]
+    return steps.focus([*_verdicts(claims, blocks, room, status, bool(steps.failed)), *blocks], room)
 
 
 def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
@@ -35,15 +46,21 @@ def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
     for finding in claim.findings:
         match finding:
             case Note() if finding.text:
-                numbers = numbers_of(finding.lines)
-                rows = (room.clip(row, numbers[0], _LONGEST_NOTE_LINE) for row in finding.text.split("\n"))
-                yield Block(numbers, "\n".join(rows), finding.rank)
+                yield _note(finding, room)
             case Table():
                 yield from render_table(finding, room)
             case Paths():
                 yield from render_paths(finding, room)
             case Excerpt():
                 yield from render_excerpt(finding, room)
+
+
+def _note(note: Note, room: Room) -> Block:
+    """A complaint names paths as the next command takes them. Other notes may quote people or files, and stay exact."""
+    numbers = numbers_of(note.lines)
+    text = room.relative(note.text) if note.rank in (Rank.FAILURE, Rank.ERROR, Rank.WARNING) else note.text
+    rows = (room.clip(row, numbers[0], _LONGEST_NOTE_LINE) for row in text.split("\n"))
+    return Block(numbers, "\n".join(rows), note.rank)
 
 
 def _verdicts(claims: Sequence[Claim], blocks: Sequence[Block], room: Room, status: str, led: bool) -> list[Block]:

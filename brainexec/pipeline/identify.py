@@ -13,6 +13,7 @@ _READERS = frozenset(
     "strings tac tail tee tr uniq wc xmllint xxd xzcat yq zcat".split()
 )
 _SEARCHERS = frozenset(("ag", "egrep", "fgrep", "grep", "rg"))
+_QUOTING_GIT_COMMANDS = frozenset(("blame", "diff", "grep", "log", "range-diff", "show"))
 # After these, each line is still as its program printed it.
 _PASSING = frozenset(("cat", "head", "less", "more", "sort", "tail", "tee"))
 _SILENT = frozenset("[ cd echo exit export false mkdir popd printf pushd set sleep source test true . :".split())
@@ -43,6 +44,8 @@ class Identity:
     reads_source: bool = False
     reads_logs: bool = False
     partial: bool = False
+    quotes_files: bool = False
+    """A program prints patches or hits, whose text can look like anything."""
 
 
 def identify(command: str) -> Identity:
@@ -61,6 +64,7 @@ def identify(command: str) -> Identity:
         programs=[each for each in speaking if each not in content],
         label=_label((speaking or shown or read_command(command))[-1:]),
         content=bool(content),
+        quotes_files=any(map(_quotes_files, speaking)),
         reads_files=bool(readers) and len(readers) == len(speaking),
         reads_source=bool(sources),
         reads_logs=not sources and any(_LOG_NAME.search(name) for name in names),
@@ -84,6 +88,13 @@ def _reads_files(invocation: Invocation) -> bool:
     subcommand, *arguments = subcommand_words(invocation.argv) or ("",)
     names_a_blob = any(":" in word and not word.startswith("-") for word in arguments)
     return subcommand == "cat-file" or (subcommand == "show" and names_a_blob)
+
+
+def _quotes_files(invocation: Invocation) -> bool:
+    program, words = invocation.argv[0], tuple(subcommand_words(invocation.argv))
+    if program == "git":
+        return bool(words) and words[0] in _QUOTING_GIT_COMMANDS
+    return program in _SEARCHERS or program == "diff" or (program, *words[:2]) == ("gh", "pr", "diff")
 
 
 def _asks_for_shape(invocation: Invocation) -> bool:

@@ -15,7 +15,8 @@ _METER = re.compile(
     r"\d ?%|\d ?/ ?~?\d|\d ?[kKMG]?i?B/s|\bit/s|\bETA\b|[█▉▊▋▌▍▎▏░▒▓━⠀-⣿]|[=#]{3}[> ]|^\W*$|(?:\.\.\.|…)\s*$|: \d+\s*$"
 )
 _ALARM = re.compile(r"(?i)\b(?:error|fatal|failed|warning|exception|traceback)\b")
-_SECTION_MARK = re.compile(r"(?:travis_(?:fold|time)|section_(?:start|end)):\S*")
+# Travis and GitLab print these wherever the cursor is, and then draw over them.
+_SECTION_MARK = re.compile(r"(?:travis_(?:fold|time):(?:start|end):|section_(?:start|end):\d+:)[\w.:=,\[\]-]*(?:\r|$)")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -46,18 +47,18 @@ def settle(text: str) -> str:
         text = strip_escapes(_TO_COLUMN_ONE.sub("\r", text))
     if "\b" in text:
         text = _apply_backspaces(text)
+    if "travis_" in text or "section_" in text:
+        text = _SECTION_MARK.sub("", text)
     body = text.rstrip("\r")
     if "\r" not in body:
-        return "" if _SECTION_MARK.fullmatch(body) else text
+        return text
     *earlier, last = [state for state in body.split("\r") if state.strip()] or [""]
     kept = {_DIGITS.sub("", state).strip(): state.rstrip() for state in earlier if _is_text(state, last)}
     kept.pop(_DIGITS.sub("", last).strip(), None)
-    return " ⏎ ".join([*kept.values(), *([] if _SECTION_MARK.fullmatch(last) else [last])])
+    return " ⏎ ".join([*kept.values(), last])
 
 
 def _is_text(state: str, last: str) -> bool:
-    if _SECTION_MARK.match(state):
-        return False
     return not last.startswith(state.rstrip()) and bool(_ALARM.search(state) or not _METER.search(state))
 
 

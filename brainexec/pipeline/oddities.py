@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate, groupby
 
 _FEWEST_VALUES = 12
 _RARE_SHARE = 0.02
 _MOST_OF_A_VALUE = 3
 _MOST_OUTLIERS = 3
-_QUANTITY = re.compile(r"(?P<number>[-+]?\d{1,15}(?:\.\d+)?(?:e[-+]?\d{1,2})?)(?P<unit>[a-zA-Zµ%/]{0,5})")
+_MOST_TURNS = 2
+_QUANTITY = re.compile(r"(?P<number>[-+]?\d{1,15}(?:\.\d+)?(?:e[-+]?\d{1,3})?)(?P<unit>[a-zA-Zµ%/]{0,5})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _WITH_DIGITS = re.compile(r".*\d.*")
 
@@ -29,6 +31,14 @@ def odd_positions(values: Sequence[str]) -> list[int]:
             left[value] -= 1
             positions.append(position)
     return positions
+
+
+def turning_points(values: Sequence[str]) -> list[int]:
+    """Where a setting that had held for long, such as a version or a rate, changes for good."""
+    lengths = [len(list(run)) for _, run in groupby(values)]
+    if len(lengths) > _MOST_TURNS + 1 or min(lengths, default=0) < _FEWEST_VALUES:
+        return []
+    return list(accumulate(lengths[:-1]))
 
 
 def _rare(counts: Counter[str]) -> set[str]:

@@ -51,6 +51,8 @@ _STREAMS = (
     ),
 )
 
+_HOOK_HEADER = "- hook id: "
+_HOOK_INDENT = "  "
 _PACKAGE_SCRIPT = re.compile(r"(?:>|npm notice run) (?P<package>@?[\w./-]+)@(?:\d\S*)? [\w:./-]+(?: /.*)?$")
 
 
@@ -79,9 +81,26 @@ def peel(texts: Sequence[str]) -> list[Peeled]:
                 _remove(lines, streams.prefix, names)
         elif _on_most_lines(lines, streams.prefix, share=0.5) and not _is_table(lines):
             _remove(lines, streams.prefix)
+    if _HOOK_HEADER in joined:
+        _unindent_hooks(lines)
     if ("\n> " in joined or "npm notice run " in joined) and "::endgroup::" not in joined:
         _name_workspaces([line for line in lines if not line.stream and not line.stamp])
     return lines
+
+
+def _unindent_hooks(lines: Sequence[Peeled]) -> None:
+    """prek indents all that a hook prints, which hides it from the parser of the hook's tool."""
+    in_header = indented = False
+    for line in lines:
+        if not line.text.strip():
+            continue
+        if line.text.startswith(_HOOK_HEADER) or (in_header and line.text.startswith("- ")):
+            in_header = True
+            continue
+        indented = (in_header or indented) and line.text.startswith(_HOOK_INDENT)
+        in_header = False
+        if indented:
+            line.text = line.text.removeprefix(_HOOK_INDENT)
 
 
 def _name_workspaces(lines: Sequence[Peeled]) -> None:

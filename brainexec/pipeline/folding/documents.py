@@ -13,6 +13,9 @@ from brainexec.parsing.lines import LONGEST_TEXT
 from brainexec.pipeline.folding.formats import is_log_record
 
 _DEEPEST = 100
+# To report where it is, each JSON error counts all the lines before it.
+_MOST_BROKEN = 100
+_JSON_LITERAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|null")
 _OPENING = re.compile(r'^(?:\{\s*"|\[\s*[-{\["\d])', re.MULTILINE)
 _YAML_START = re.compile(r"---$|[\w.-]+:(?: \S+)?$|- [\w.-]+:")
 _YAML_KEY = re.compile(r"\s*(?:- )*[\w./\"'-]+:(?: |$)|\s*- |---$")
@@ -46,16 +49,16 @@ def _json_documents(lines: Sequence[Line]) -> Iterator[Document]:
     text = "\n".join(line.whole for line in lines)
     starts = [0, *accumulate(len(line.whole) + 1 for line in lines)]
     decoder = json.JSONDecoder(parse_float=Literal, parse_int=Literal, parse_constant=Literal)
-    position = 0
-    while opening := _OPENING.search(text, position):
+    position = broken = 0
+    while broken < _MOST_BROKEN and (opening := _OPENING.search(text, position)):
         first = bisect_right(starts, opening.start()) - 1
         position = starts[first + 1]
-        if len(lines[first].text) > 1 and len(lines[first].text) < LONGEST_TEXT:
+        if 1 < len(lines[first].text) < LONGEST_TEXT:
             continue
         try:
             value, end = decoder.raw_decode(text, opening.start())
         except json.JSONDecodeError as error:
-            position = max(position, error.pos)
+            position, broken = max(position, error.pos), broken + 1
             continue
         except RecursionError:
             return
@@ -88,19 +91,31 @@ def _yaml_documents(lines: Sequence[Line]) -> Iterator[Document]:
     text = "\n".join(line.whole for line in lines)
     if foreign or keyed < len(filled) * 0.7 or nested < len(filled) / 2 or _YAML_ALIAS_OR_DEPTH.search(text):
         return
+    values = _load_yaml(text)
+    if not values or not _is_shallow(values):
+        return
+    # A repeated key keeps only its last value, so much of the text is missing if this was not YAML after all.
+    if len(json.dumps(values, ensure_ascii=False)) > len("".join(text.split())) * 0.7:
+        yield Document(lines, "YAML", values if len(values) > 1 else values[0], several=len(values) > 1)
+
+
+def _load_yaml(text: str) -> list[Any]:
+    """Scalars stay as they were written, and a number stays apart from a string that holds one."""
     import yaml  # Slow to import, and rarely needed.
 
+    def value_of(node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            return {str(value_of(key)): value_of(child) for key, child in node.value}
+        if isinstance(node, yaml.SequenceNode):
+            return [value_of(child) for child in node.value]
+        bare = isinstance(node, yaml.ScalarNode) and not node.style
+        return Literal(node.value) if bare and _JSON_LITERAL.fullmatch(node.value) else node.value
+
     try:
-        values = [each for each in yaml.load_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) if each]
+        nodes = yaml.compose_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return [value for value in map(value_of, nodes) if value]
     except (yaml.YAMLError, RecursionError, UnicodeError):
-        return
-    # A repeated key keeps only its last value, which shows that this was not YAML after all.
-    if (
-        values
-        and _is_shallow(values)
-        and len(json.dumps(values, ensure_ascii=False)) > len("".join(text.split())) * 0.7
-    ):
-        yield Document(lines, "YAML", values if len(values) > 1 else values[0], several=len(values) > 1)
+        return []
 
 
 def _is_shallow(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from brainexec.parsing import Level, Line, Trace, level_of, read_frame
 from brainexec.parsing.severity import alarm_position
@@ -33,8 +33,11 @@ class Event:
         return self.numbers[-1]
 
 
-def read_events(lines: Sequence[Line], traces: Sequence[Trace], room: Room) -> list[Event]:
-    """Interleaved services are taken apart: only the last event of its own stream can take a line."""
+def read_events(lines: Sequence[Line], traces: Sequence[Trace], room: Room, *, stamped: bool) -> list[Event]:
+    """Interleaved services are taken apart: only the last event of its own stream can take a line.
+
+    With `stamped`, the time in a line's prefix is the time of its event. In a CI log it is of no interest.
+    """
     items: list[tuple[Line, Trace | None]] = [(line, None) for line in lines]
     items += [(min(trace.lines, key=lambda line: line.number), trace) for trace in traces]
     events: list[Event] = []
@@ -44,7 +47,7 @@ def read_events(lines: Sequence[Line], traces: Sequence[Trace], room: Room) -> l
         if not line.text:
             if previous and not previous.reading.logged:
                 del open_events[line.stream]
-        elif trace and previous and previous.reading.logged and previous.level and not previous.has_trace:
+        elif trace and previous and _announces_trace(previous, line):
             _add_trace(previous, trace, trace_text(trace, room).split("\n"))
         elif trace:
             events.append(_trace_event(line, trace, room))
@@ -59,6 +62,9 @@ def read_events(lines: Sequence[Line], traces: Sequence[Trace], room: Room) -> l
                 events.append(Event(line, reading, reading.level, [line.number], list(reading.embedded)))
                 open_events[line.stream] = events[-1]
     for event in events:
+        if stamped and event.level and event.line.stamp and not event.reading.time:
+            stamp = event.line.stamp
+            event.reading = replace(event.reading, text=f"{stamp} {event.reading.text}", time=stamp)
         if event.details:
             event.details = _without_frames(event.details, room)
             event.cause = _WITH_DIGIT.sub(NUMBER, "\n".join(event.details))
@@ -74,7 +80,9 @@ def event_text(event: Event, room: Room, remark: str = "") -> str:
         mark = room.mark(event.numbers[0], event.last_number, "in full")
         details = [*details[: _MOST_DETAILS - 4], mark, *middle, *details[-4:]]
     rows = [room.clip(room.relative(text), event.last_number, longest) for text in details]
-    return "\n".join([f"{head}  {remark}".rstrip(), *(row if row[:1].isspace() else f"  {row}" for row in rows)])
+    return "\n".join(
+        [f"{head}  {room.relative(remark)}".rstrip(), *(row if row[:1].isspace() else f"  {row}" for row in rows)]
+    )
 
 
 def _goes_on(event: Event, line: Line, reading: Reading) -> bool:
@@ -89,10 +97,18 @@ def _goes_on(event: Event, line: Line, reading: Reading) -> bool:
     return near and event.level == Level.ERROR and line.indent > event.line.indent and reading.level != Level.ERROR
 
 
+def _announces_trace(event: Event, line: Line) -> bool:
+    if event.has_trace or not event.level:
+        return False
+    return event.reading.logged or (event.level == Level.ERROR and event.last_number + 1 == line.number)
+
+
 def _trace_event(line: Line, trace: Trace, room: Room) -> Event:
     head, *rest = trace_text(trace, room).split("\n")
-    shape = (_WITH_DIGIT.sub(NUMBER, head), *(str(frame.line) for frame in trace.chain[0].frames[:1] if trace.chain))
-    event = Event(line, Reading(head, Level.ERROR, (head, "")[: len(shape)], shape, line.stamp), Level.ERROR, [])
+    # Numbers in the message may vary, but a trace from another line of code is another error.
+    thrown_at = [str(frame.line) for thrown in trace.chain[:1] for frame in thrown.frames[:1]]
+    reading = Reading(head, Level.ERROR, (head, *thrown_at), (_WITH_DIGIT.sub(NUMBER, head), *thrown_at))
+    event = Event(line, reading, Level.ERROR, [])
     _add_trace(event, trace, rest)
     return event
 

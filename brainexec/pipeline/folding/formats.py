@@ -34,7 +34,9 @@ _LEVEL = re.compile(rf"(?<![\w./=-])(?:{_LEVEL_WORDS.upper()}|(?<=\[)(?i:{_LEVEL
 _LEADING_LEVEL = re.compile(rf"\W*(?i:({_LEVEL_WORDS}))\b(?![./=-])")
 _GLOG = re.compile(r"(?P<level>[IWEF])\d{4} (?P<time>\d\d:\d\d:\d\d)\.\d+ +\d+ ")
 _GLOG_LEVELS = {"I": Level.PLAIN, "W": Level.WARNING, "E": Level.ERROR, "F": Level.ERROR}
-_REQUEST = re.compile(r'"(?P<method>[A-Z]{3,7}) (?P<path>[^\s?"]+)\S* HTTP/[\d.]+" (?P<status>[1-5]\d\d)\b')
+_REQUEST = re.compile(
+    r'"(?P<method>[A-Z]{3,7}) (?P<path>[^\s?"]+)(?P<query>\?\S*)? HTTP/[\d.]+" (?P<status>[1-5]\d\d)\b'
+)
 _REFERRER_AND_AGENT = re.compile(r' "[^"]*" "[^"]*"')
 _PAIR = re.compile(r'(?P<key>[\w.@-]+)=(?:"(?P<quoted>(?:[^"\\]|\\.)*)"|(?P<bare>\S*))(?: +|$)')
 
@@ -91,7 +93,7 @@ def _read_plain(line: Line) -> Reading:
     if stated is not None:
         level = _overall(stated, level)
     tokens = _tokens(message)
-    return Reading(line.whole.rstrip(), level, tokens, _shape(tokens, level), time or line.stamp, bool(time))
+    return Reading(line.whole.rstrip(), level, tokens, _shape(tokens, level), time, bool(time))
 
 
 def _overall(stated: Level, worded: Level) -> Level:
@@ -108,9 +110,9 @@ def _read_request(request: re.Match[str], line: Line) -> Reading:
     return Reading(
         text,
         level,
-        tokens=(request["status"], request["method"], request["path"], *rest),
-        shape=(request["status"], request["method"], path, *_shape(rest, Level.PLAIN)),
-        time=time["time"] if time else line.stamp,
+        tokens=(request["status"], request["method"], request["path"], request["query"] or "", *rest),
+        shape=(request["status"], request["method"], path, NAME, *_shape(rest, Level.PLAIN)),
+        time=time["time"] if time else "",
         logged=True,
     )
 
@@ -163,7 +165,8 @@ def _read_fields(fields: dict[str, str], line: Line) -> Reading:
     text = line.whole.rstrip()
     if logged and (embedded or text.startswith("{")):
         label = f"level={level_name}" if level_name.isdigit() else level_name
-        text = " ".join(filter(None, [time, label, message, *(_pair_text(*pair) for pair in pairs.items())]))
+        news = (_pair_text(key, value) for key, value in pairs.items() if not _heads_trace(key, value, embedded))
+        text = " ".join(filter(None, [time, label, message, *news]))
     # What an error says is part of its kind, so that two causes under one message stay two.
     causes = (value.partition("\n")[0] for value in _values_under(fields, _CAUSE_KEYS))
     words = _tokens(" ".join([message, *causes]))
@@ -171,6 +174,11 @@ def _read_fields(fields: dict[str, str], line: Line) -> Reading:
     tokens = (level_name, *words, *(pairs[key] for key in keys))
     shape = (level_name, *_shape(words, level), *(f"{key}=" for key in keys))
     return Reading(text, level, tokens, shape, time, logged, embedded)
+
+
+def _heads_trace(key: str, value: str, trace: Sequence[str]) -> bool:
+    """An error's type and message are also the first line of its trace."""
+    return key.endswith((".type", ".name", ".message")) and bool(trace) and value in trace[0][: _HEADER * 3]
 
 
 def _values_under(fields: Mapping[str, str], roots: Sequence[str]) -> list[str]:

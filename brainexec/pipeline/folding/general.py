@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from brainexec.parsing import Level, Line, Rank, Trace, plural
-from brainexec.pipeline.blocks import Block, Room
+from brainexec.pipeline.blocks import Block, Room, without
 from brainexec.pipeline.folding.documents import find_documents
 from brainexec.pipeline.folding.events import Event, read_events
 from brainexec.pipeline.folding.grids import find_table
@@ -15,32 +16,35 @@ from brainexec.pipeline.folding.templates import find_templates
 from brainexec.pipeline.rendering.tables import render_table
 
 _FEWEST_LOG_EVENTS = 30
+_AFTER_QUOTES = 100
 
 
 def fold_unclaimed(
     lines: Sequence[Line], traces: Sequence[Trace], steps: Steps, last_line: int, found_failures: bool, room: Room
 ) -> list[Block]:
     blocks: list[Block] = []
-    lines = steps.without_furniture(lines)
     for document in find_documents(lines):
         blocks += outline(document, room)
-    lines = _without(lines, blocks)
+    lines = without(lines, blocks)
     if not steps and (table := find_table(lines)):
         blocks += render_table(table, room)
         claimed = {line.number for line in table.lines}
         lines = [line for line in lines if line.number not in claimed]
-    events = read_events(lines, traces, room)
+    events = read_events(lines, traces, room, stamped=not steps)
     if not events:
         return blocks
-    ends = [step.span[1] for step in steps.failed] or [last_line]
-    templates = find_templates(events, steps.is_in_focus)
-    blocks += select(events, templates, ends, found_failures, room)
-    return blocks if steps else [*blocks, *_log_totals(events)]
+    ends = [step.lines[-1].number for step in steps.failed] or [last_line]
+    chosen = select(events, find_templates(events, steps.is_in_focus), ends, found_failures, room)
+    if steps.failed:
+        return [*blocks, *(_after_quotes(block) if steps.is_in_focus(block.numbers[0]) else block for block in chosen)]
+    return [*blocks, *chosen, *(() if steps else _log_totals(events))]
 
 
-def _without(lines: Sequence[Line], blocks: Sequence[Block]) -> Sequence[Line]:
-    claimed = {number for block in blocks for number in block.numbers}
-    return [line for line in lines if line.number not in claimed] if claimed else lines
+def _after_quotes(block: Block) -> Block:
+    """What matters most in a failed step has been quoted already."""
+    if block.rank == Rank.ERROR:
+        return replace(block, order=block.order + _AFTER_QUOTES)
+    return replace(block, rank=max(block.rank, Rank.DETAIL))
 
 
 def _log_totals(events: Sequence[Event]) -> Iterator[Block]:

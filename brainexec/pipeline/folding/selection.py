@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from brainexec.parsing import Level, Rank, listed
+from brainexec.parsing import Level, Rank
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.folding.events import Event, event_text
+from brainexec.pipeline.folding.repeats import describe_repeats
 from brainexec.pipeline.folding.templates import Template
-from brainexec.pipeline.oddities import odd_positions
+from brainexec.pipeline.oddities import odd_positions, turning_points
 
 _COMMON = 5
 _REPEATED_ERROR = 3
 _MOST_ODD = 8
-_MOST_VALUES = 8
 _NEXT_TO, _NEAR = 5, 12
 _MOST_ANCHORS = 10
 _LAST_OF_ANY, _LAST_OF_RARE = 2, 8
-_SMALLEST_CUT = 90
+_SMALLEST_CUT = 50
 """Fewer characters than this cost less than the mark that would stand for them."""
 _PROGRESS_WORD = re.compile(r"(?i)[a-z]{2,}(?:ing|ed)\b|(?:ok|done|pass|wrote|built|sent|ran|step|epoch)\b|[✓✔√]|->")
 _RANKS = {Level.ERROR: Rank.ERROR, Level.TROUBLE: Rank.CONTEXT, Level.WARNING: Rank.WARNING, Level.PLAIN: Rank.DETAIL}
@@ -67,8 +67,9 @@ class _Selection:
             self._rare.update(event.line.number for event in events)
             return
         slots = template.slots()
-        self._chosen[events[0].line.number] = _Choice(rank, 0, _repeats(template, slots), len(events))
+        self._chosen[events[0].line.number] = _Choice(rank, 0, describe_repeats(template, slots), len(events))
         odd = Counter(position for slot in slots for position in odd_positions(slot))
+        odd.update(position for slot in slots for position in turning_points(slot))
         for position, _ in odd.most_common(_MOST_ODD):
             self._choose(events[position], min(rank, Rank.CONTEXT))
 
@@ -99,18 +100,20 @@ class _Selection:
         anchors = sorted({*errors[:_MOST_ANCHORS], *errors[-_MOST_ANCHORS:], *ends})
         novelty = self._novelty()
         # Where parsers have found the failures, a flood of other lines has little to add.
-        flood = self._chosen_size() > self._room.budget / 2 and found_failures
+        flood = found_failures and self._chosen_size() > self._room.budget / 2
         for event in self._events:
             number = event.line.number
-            if (choice := self._chosen.get(number)) and choice.rank > Rank.ERROR and choice.order == 0:
-                after = bisect_left(anchors, number)
-                distance = min(abs(number - anchor) for anchor in anchors[max(after - 1, 0) : after + 1])
-                if distance <= _NEXT_TO and errors and number in self._rare:
-                    choice.rank = min(choice.rank, Rank.CONTEXT)
-                distance = min(distance, (number - self._numbers[0]) * 2 + _NEXT_TO)
-                choice.order = distance if distance <= _NEAR else _NEAR + 1 - novelty.get(number, -distance)
-                if flood and distance > 2 * _NEAR and not event.level:
-                    del self._chosen[number]
+            choice = self._chosen.get(number)
+            if not choice or choice.rank <= Rank.ERROR or choice.order:
+                continue
+            distance = _distance(number, anchors)
+            if distance <= _NEXT_TO and errors and number in self._rare:
+                choice.rank = min(choice.rank, Rank.CONTEXT)
+            # The first lines say what is running, and count as fairly near.
+            distance = min(distance, (number - self._numbers[0]) * 2 + _NEXT_TO)
+            choice.order = distance if distance <= _NEAR else _NEAR + 1 - novelty.get(number, -distance)
+            if flood and distance > 2 * _NEAR and not event.level:
+                del self._chosen[number]
 
     def prefer_examples(self, templates: Sequence[Template]) -> None:
         """The templates that make up much of the output say what it is."""
@@ -136,7 +139,11 @@ class _Selection:
         events = template.events
         if template.level >= Level.WARNING:
             identical = len(events) > 1 and not template.slots()
-            return identical or len(events) > (_REPEATED_ERROR if self._size > self._room.budget / 2 else 2 * _COMMON)
+            return (
+                identical
+                or (len(events) > 1 and _is_traced(template))
+                or len(events) > (_REPEATED_ERROR if self._size > self._room.budget / 2 else 2 * _COMMON)
+            )
         if len(events) < _COMMON:
             return False
         # Rows of results look just like progress. While they fit, a guess must not cost the agent another call.
@@ -176,28 +183,17 @@ class _Selection:
         )
 
 
+def _distance(number: int, anchors: Sequence[int]) -> int:
+    after = bisect_left(anchors, number)
+    return min(abs(number - anchor) for anchor in anchors[max(after - 1, 0) : after + 1])
+
+
+def _is_traced(template: Template) -> bool:
+    """The same trace under the same message, so that only an id can differ."""
+    return all(event.has_trace or event.reading.embedded for event in template.events) and len(template.slots()) <= 1
+
+
 def _is_progress(template: Template) -> bool:
     if len(template.events) < _COMMON:
         return False
     return template.events[0].reading.logged or any(map(_PROGRESS_WORD.match, template.words))
-
-
-def _repeats(template: Template, slots: Sequence[Sequence[str]]) -> str:
-    last = template.events[-1]
-    count = f"×{len(template.events)}" + (" like this" if slots else "")
-    if not template.level:
-        return f"[{count}]"
-    time = f", {last.reading.time}" if last.reading.time and not last.line.stamp else ""
-    values = "".join(f"; {text}" for text in _values(slots)) if template.level >= Level.TROUBLE or not time else ""
-    return f"[{count}, last at line {last.line.number}{time}{values}]"
-
-
-def _values(slots: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Places with a few values first, since those tell causes apart; then one that holds ids."""
-    counted = sorted((Counter(slot) for slot in slots), key=len)
-    few = [counts for counts in counted if len(counts) <= _COMMON and len(counts) * 2 <= counts.total()]
-    for counts in few[:3]:
-        yield ", ".join(f"{value[:60]} ×{count}" for value, count in counts.most_common())
-    if many := [counts for counts in counted if counts not in few]:
-        ids = max(many, key=len)
-        yield "also " + listed([value[:80] for value in list(ids)[1:]], _MOST_VALUES)

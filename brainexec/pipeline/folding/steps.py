@@ -4,62 +4,25 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from brainexec.parsing import Line, Rank, listed, matching
 from brainexec.pipeline.blocks import Block, Room
+from brainexec.pipeline.folding.runners import Runner, find_runner
 
-_LONGEST_TITLE = 40
-_MOST_SCRIPT_LINES = 12
-_MOST_ELSEWHERE = 4
-_ORDER_ELSEWHERE = 10
+_LONGEST_LABEL = 30
+_LONGEST_TITLE = 160
+_MOST_SCRIPT_LINES = 8
+_MOST_SUSPECTS = 4
+_MOST_SUSPECTS_IF_UNEXPLAINED = 16
+_MOST_ECHOED_COMMANDS = 50
 _SETUP, _CLEANUP = "set-up", "clean-up"
-
-
-@dataclass(frozen=True, slots=True)
-class _Dialect:
-    signature: re.Pattern[str]
-    start: re.Pattern[str]
-    cleanup: re.Pattern[str]
-    failure: re.Pattern[str]
-    """A group `title` names the step, if that need not be the one that holds the line."""
-    reports_late: bool = False
-    """The failure is reported after the clean-up."""
-
-
-_DIALECTS = (
-    _Dialect(  # Azure Pipelines
-        signature=re.compile(r"##\[section\]Starting: "),
-        start=re.compile(r"##\[section\]Starting: (?P<title>.*)"),
-        cleanup=re.compile(r"##\[section\]Starting: Finalize Job"),
-        failure=re.compile(r"##\[error\]"),
-    ),
-    _Dialect(  # GitHub Actions
-        signature=re.compile(r"##\[group\]Run |##\[error\]Process completed"),
-        start=re.compile(r"##\[group\]Run (?P<title>.*)"),
-        cleanup=re.compile(r"Post job cleanup\.$|Cleaning up orphan processes$"),
-        failure=re.compile(r"##\[error\]"),
-    ),
-    _Dialect(  # Travis CI
-        signature=re.compile(r'The command ".*" (?:failed and )?exited with \d|Done\. Your build exited with'),
-        start=re.compile(r"\$ (?P<title>.*)"),
-        cleanup=re.compile(r"store build cache$"),
-        failure=re.compile(
-            r'The command "(?P<title>.*)" (?:failed and )?exited with [1-9]|.*" (?:failed and )?exited with [1-9]'
-            r"|No output has been received in the last|The job exceeded the maximum"
-        ),
-    ),
-    _Dialect(  # GitLab
-        signature=re.compile(r"Running with gitlab-runner "),
-        start=re.compile(r"\$ (?P<title>.*)"),
-        cleanup=re.compile(r"Running after[_ ]script|Uploading artifacts|Saving cache|Cleaning up (?:project|file)"),
-        failure=re.compile(r"ERROR: Job failed"),
-        reports_late=True,
-    ),
+_FURNITURE = re.compile(
+    r"##\[(?:endgroup|debug|section|(?:start|end)-action[^\]]*)\]"
+    r"|(?:Task {9}|Description  |Version {6}|Author {7}|Help {9}): "
 )
-_CUES = ("##[", "The command ", "Done. Your build", "Running with gitlab-runner")
-_FURNITURE = re.compile(r"##\[(?:endgroup|debug|section|(?:start|end)-action[^\]]*)\]")
 _JOB = re.compile(r"Complete job name: (?P<name>.{1,150})")
-_END_OF_SCRIPT = re.compile(r"(?:shell: |with:$|env:$)")
+_END_OF_SCRIPT = re.compile(r"shell: |with:$|env:$")
 
 
 @dataclass(slots=True)
@@ -69,10 +32,6 @@ class Step:
     failed: bool = False
 
     @property
-    def span(self) -> tuple[int, int]:
-        return self.lines[0].number, self.lines[-1].number
-
-    @property
     def preamble(self) -> list[Line]:
         """The script and the environment, which GitHub prints before it runs them."""
         if not self.lines[0].text.startswith("##[group]Run "):
@@ -80,17 +39,22 @@ class Step:
         end = next((index for index, line in enumerate(self.lines) if line.text == "##[endgroup]"), 0)
         return self.lines[: end + 1]
 
+    @property
+    def printed(self) -> list[Line]:
+        return [line for line in self.lines[len(self.preamble) :] if not _FURNITURE.match(line.text)]
+
 
 class Steps:
     """Empty for output that is no CI log."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
-        marked = [line for line in lines if line.text.startswith(_CUES)]
-        dialect = next((each for each in _DIALECTS if any(each.signature.match(line.text) for line in marked)), None)
-        self._steps = _split(lines, dialect) if dialect else []
-        self._starts = [step.span[0] for step in self._steps]
-        self._job = next((f"{found['name']} " for _, found in matching(lines[:200], _JOB)), "") if dialect else ""
+        runner = find_runner(lines)
+        self._steps = _split(lines, runner) if runner else []
+        self._starts = [step.lines[0].number for step in self._steps]
+        self._job = next((found["name"] for _, found in matching(lines[:200], _JOB)), "")
         self.failed = [step for step in self._steps if step.failed]
+        folders = (runner.workspace.search(line.text) for line in lines) if runner else ()
+        self.workspace = next((found[0] for found in folders if found), "")
 
     def __bool__(self) -> bool:
         return bool(self._steps)
@@ -101,75 +65,94 @@ class Steps:
     def without_furniture(self, lines: Sequence[Line]) -> Sequence[Line]:
         if not self:
             return lines
-        preambles = {line.number for step in self._steps for line in step.preamble}
-        return [line for line in lines if line.number not in preambles and not _FURNITURE.match(line.text)]
+        printed = {line.number for step in self._steps for line in step.printed}
+        return [line for line in lines if line.number in printed]
 
     def focus(self, blocks: Sequence[Block], room: Room) -> list[Block]:
         if not self:
             return list(blocks)
-        if not self.failed:
-            kept = (each if each.rank < Rank.CONTEXT or each.alarming else _hidden(each) for each in blocks)
-            return [*self._outline(room), *kept]
-        inside: list[Block] = []
-        outside: list[Block] = []
-        for block in blocks:
-            in_focus = self.is_in_focus(block.numbers[0]) or self.is_in_focus(block.numbers[-1])
-            (inside if in_focus else outside).append(block)
-        return [*self._outline(room), *inside, *self._demoted(outside, inside)]
-
-    def _outline(self, room: Room) -> Iterator[Block]:
+        visible = [block for block in blocks if block.rank != Rank.HIDDEN]
         if self.failed:
-            titles = listed(list(dict.fromkeys(step.title[: 4 * _LONGEST_TITLE] for step in self.failed)), 4, "; ")
-            yield Block([self.failed[0].span[0]], f"CI job {self._job}failed at: {titles}", Rank.VERDICT, order=-1)
-        for step in self._steps:
-            if not step.failed:
-                yield Block(step.span, "", Rank.HIDDEN, label=step.title[:_LONGEST_TITLE].partition("@")[0])
-            elif step.preamble:
-                yield _script(step.preamble, room)
+            inside = [block for block in visible if self._touches_focus(block)]
+            outside = [block for block in visible if not self._touches_focus(block)]
+            scripts = [script for step in self.failed if (script := _script(step.preamble, room))]
+            kept = [self._verdict(), *scripts, *inside, *self._suspects(outside, inside)]
+        else:
+            closing = self._steps[-1].lines[-1].number
+            kept = [each for each in visible if each.rank < Rank.CONTEXT or each.alarming or closing in each.numbers]
+        return [*kept, *self._cuts(kept)]
 
-    def _demoted(self, outside: Sequence[Block], inside: Sequence[Block]) -> Iterator[Block]:
+    def _touches_focus(self, block: Block) -> bool:
+        return self.is_in_focus(block.numbers[0]) or self.is_in_focus(block.numbers[-1])
+
+    def _verdict(self) -> Block:
+        titles = listed(list(dict.fromkeys(step.title[:_LONGEST_TITLE] for step in self.failed)), 4, "; ")
+        text = " ".join(filter(None, ["CI job", self._job, f"failed at: {titles}"]))
+        if self.workspace:
+            text += f" (in {self.workspace})"
+        return Block([self.failed[0].lines[0].number], text, Rank.VERDICT, order=-1)
+
+    def _suspects(self, outside: Sequence[Block], inside: Sequence[Block]) -> Iterator[Block]:
         """An error in another step can be the cause: some steps may fail, and a later one only reports that."""
-        only_reports = sum(block.rank in (Rank.FAILURE, Rank.ERROR) for block in inside) <= len(self.failed)
-        rank, most = (Rank.CONTEXT, 4 * _MOST_ELSEWHERE) if only_reports else (Rank.DETAIL, _MOST_ELSEWHERE)
-        failed_at = self.failed[0].span[0]
-        suspects = [block for block in outside if block.alarming or block.rank in (Rank.FAILURE, Rank.ERROR)]
+        # The runner's own line about each failed step explains nothing.
+        explained = sum(block.count for block in inside if block.noun and _is_failure(block)) > len(self.failed)
+        failed_at = self.failed[0].lines[0].number
+        suspects = [block for block in outside if _is_failure(block) or (block.alarming and not explained)]
         suspects.sort(key=lambda block: (block.rank > Rank.ERROR, abs(block.numbers[0] - failed_at)))
-        kept = {id(block) for block in suspects[:most]}
-        for block in outside:
-            yield replace(block, rank=rank, order=_ORDER_ELSEWHERE) if id(block) in kept else _hidden(block)
+        for order, block in enumerate(suspects[: _MOST_SUSPECTS if explained else _MOST_SUSPECTS_IF_UNEXPLAINED]):
+            yield replace(block, rank=Rank.DETAIL if explained else Rank.CONTEXT, order=order)
+
+    def _cuts(self, kept: Sequence[Block]) -> Iterator[Block]:
+        """Each run of lines that no block stands for, under the name of its step."""
+        covered = {number for block in kept if block.rank != Rank.VERDICT for number in block.numbers}
+        for step in self._steps:
+            label = "" if step.failed else step.title[:_LONGEST_LABEL].partition("@")[0].strip()
+            lines = [*step.preamble, *step.printed] if step.failed else step.lines
+            numbers = (line.number for line in lines if line.text)
+            for is_covered, run in groupby(numbers, covered.__contains__):
+                if not is_covered:
+                    yield Block(list(run), "", Rank.HIDDEN, label=label)
 
 
-def _hidden(block: Block) -> Block:
-    return replace(block, rank=Rank.HIDDEN, noun=block.noun if block.rank in (Rank.FAILURE, Rank.ERROR) else "")
+def _is_failure(block: Block) -> bool:
+    return block.rank in (Rank.FAILURE, Rank.ERROR)
 
 
-def _split(lines: Sequence[Line], dialect: _Dialect) -> list[Step]:
+def _split(lines: Sequence[Line], runner: Runner) -> list[Step]:
     steps = [Step(_SETUP)]
+    any_failed = False
     for line in lines:
         cleaning_up = steps[-1].title == _CLEANUP
-        if dialect.cleanup.match(line.text):
-            steps += [] if cleaning_up else [Step(_CLEANUP)]
-        elif (start := dialect.start.match(line.text)) and not (cleaning_up and dialect.reports_late):
+        if runner.cleanup.match(line.text):
+            if not cleaning_up:
+                steps.append(Step(_CLEANUP))
+        elif (start := runner.start.match(line.text)) and not (cleaning_up and runner.job_failure):
             steps.append(Step(start["title"]))
         steps[-1].lines.append(line)
-        if failure := dialect.failure.match(line.text):
-            _mark_failed(steps, failure.groupdict().get("title"), dialect.reports_late and cleaning_up)
+        if failure := runner.failure.match(line.text):
+            _join_echoed_commands(steps, failure.groupdict().get("title"))
+            steps[-1].failed = any_failed = True
+        elif runner.job_failure and not any_failed and runner.job_failure.match(line.text):
+            steps[-2 if cleaning_up and len(steps) > 1 else -1].failed = any_failed = True
     return [step for step in steps if step.lines]
 
 
-def _mark_failed(steps: list[Step], title: str | None, in_late_cleanup: bool) -> None:
+def _join_echoed_commands(steps: list[Step], title: str | None) -> None:
     """A package script echoes its own commands as the runner does, so what seemed several steps can be one."""
-    recent = range(len(steps) - 1, max(len(steps) - 50, -1), -1)
-    first = next((index for index in recent if steps[index].title == title), len(steps) - 1)
+    wanted = (title or "").removeprefix("eval ").strip()
+    recent = reversed(range(max(len(steps) - _MOST_ECHOED_COMMANDS, 0), len(steps)))
+    first = next((index for index in recent if steps[index].title.strip() == wanted), len(steps) - 1)
     for step in steps[first + 1 :]:
         steps[first].lines += step.lines
     del steps[first + 1 :]
-    steps[-2 if in_late_cleanup and len(steps) > 1 else -1].failed = True
 
 
-def _script(preamble: Sequence[Line], room: Room) -> Block:
+def _script(preamble: Sequence[Line], room: Room) -> Block | None:
+    """A script of one line is already the step's title."""
     end = next((index for index, line in enumerate(preamble) if _END_OF_SCRIPT.match(line.text)), len(preamble) - 1)
-    script = [room.clip(line.text, line.number, 200) for line in preamble[1:end] if line.text]
-    rows = script[:_MOST_SCRIPT_LINES] if len(script) > 1 else []
-    mark = room.mark(preamble[0].number, preamble[-1].number, "its script and environment")
-    return Block([preamble[0].number], "\n".join([*rows, mark]), Rank.WARNING, order=-2_000)
+    script = [line for line in preamble[1:end] if line.text and not line.text.lstrip().startswith("#")]
+    if len(script) < 2:
+        return None
+    shown = script[:_MOST_SCRIPT_LINES]
+    text = "\n".join(room.clip(line.text, line.number, _LONGEST_TITLE) for line in shown)
+    return Block(range(preamble[0].number, shown[-1].number + 1), text, Rank.CONTEXT)
