@@ -29,6 +29,9 @@ _BOILERPLATE = re.compile(
 def parse(output: Output) -> Iterator[Finding]:
     for lines in messages(output.lines, ERROR):
         rows = _rows([line.text for line in lines])
+        # The reply shortens paths under the working folder, and here the folder is what went wrong.
+        if output.cwd and any("ENOENT" in row and f"{output.cwd}/package.json" in row for row in rows):
+            rows.append(f"in {output.cwd}")
         yield Note(lines, "npm error " + "\n".join(rows) if rows else "", Rank.ERROR)
 
 
