@@ -159,5 +159,5 @@ def test_every_member_of_an_exception_group_is_kept():
         *members,
     )
     text = reply("pytest", output, 1)
-    assert "test_a.py::test_a  line 4" in text
+    assert "test_a.py::test_a  test_a.py:4" in text
     assert all(f"ValueError: {number}" in text for number in (1, 2, 3))

@@ -46,7 +46,7 @@ def test_name_keeps_its_file_unless_a_place_gives_it():
 
 def test_file_in_a_name_that_can_be_rerun_is_said_once():
     own = Frame("t.py", 24)
-    assert rendered(failure("t.py::adds", ["boom"], own)) == ["FAIL t.py::adds  line 24\n  boom"]
+    assert rendered(failure("t.py::adds", ["boom"], own)) == ["FAIL t.py::adds  t.py:24\n  boom"]
     assert rendered(failure("t.py::adds", ["boom"], HELPER, own)) == ["FAIL t.py::adds  src/db.py:9 ← t.py:24\n  boom"]
 
 

@@ -94,13 +94,13 @@ _Case = tuple[Failure, str, str]
 
 
 def _located(title: str, stack: Sequence[str]) -> str:
-    """`tests/a.py::test_x` stays whole for a rerun, so places that are all in its file give only their lines."""
+    """`tests/a.py::test_x` stays whole for a rerun, so places that are all in its file leave out the folder."""
     where = " ← ".join(stack)
     if where.startswith(f"{title}:"):
         return where
     file, separator, _ = title.partition("::")
     if separator and stack and all(place.startswith(f"{file}:") for place in stack):
-        where = "line " + " ← ".join(place.removeprefix(f"{file}:") for place in stack)
+        where = " ← ".join(place.rpartition("/")[2] for place in stack)
     return f"{title}  {where}".rstrip()
 
 
