@@ -9,6 +9,8 @@ from brainexec.parsing import Line, Rank
 from brainexec.pipeline.blocks import Block, Room
 
 _MOST_LINES = 20
+_MOST_WORDS = 16
+_SHARE_OF_BEST_SCORE = 0.6
 _LONGEST_LINE = 400
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\u3400-\u9fff](?:[\w./:-]*\w)?")
 _STOP_WORDS = frozenset(
@@ -19,8 +21,8 @@ _STOP_WORDS = frozenset(
 
 def promote(blocks: Sequence[Block], lines: Sequence[Line], intent: str, room: Room) -> list[Block]:
     """The blocks, with those that match ranked up, and with matching lines that were dropped brought back."""
-    best = _best_lines(lines, intent)
-    wanted = {line.number: line for line in best}
+    stems = _stems(intent)
+    wanted = {line.number: line for line in _best_lines(lines, stems)}
     promoted = []
     for block in blocks:
         shown = [number for number in block.numbers if number in wanted and wanted[number].text.strip() in block.text]
@@ -28,7 +30,7 @@ def promote(blocks: Sequence[Block], lines: Sequence[Line], intent: str, room: R
             del wanted[number]
         promoted.append(replace(block, rank=min(block.rank, Rank.INTENT), order=-2) if shown else block)
     for order, line in enumerate(wanted.values()):
-        position = max((line.whole.lower().find(word) for word in _stems(intent)), default=0)
+        position = max((line.whole.lower().find(stem) for stem in stems), default=0)
         text = room.clip(line.whole.strip(), line.number, _LONGEST_LINE, around=position)
         promoted.append(Block([line.number], f"{line.number}: {text}", Rank.INTENT, order, stream=line.stream))
     return promoted
@@ -36,16 +38,16 @@ def promote(blocks: Sequence[Block], lines: Sequence[Line], intent: str, room: R
 
 def _stems(intent: str) -> list[str]:
     words = [word for word in _WORD.findall(intent.lower()) if word not in _STOP_WORDS]
-    return list(dict.fromkeys(re.sub(r"(?<=[a-z]{4})(?:ing|ed|es|s)$", "", word) for word in words))[:16]
+    return list(dict.fromkeys(re.sub(r"(?<=[a-z]{4})(?:ing|ed|es|s)$", "", word) for word in words))[:_MOST_WORDS]
 
 
-def _best_lines(lines: Sequence[Line], intent: str) -> list[Line]:
+def _best_lines(lines: Sequence[Line], stems: Sequence[str]) -> list[Line]:
     """A word counts for more the fewer lines hold it."""
     lowered = [line.whole.lower() for line in lines]
     scores: dict[int, float] = {}
-    for stem in _stems(intent):
+    for stem in stems:
         holders = [index for index, text in enumerate(lowered) if stem in text]
         for index in holders:
             scores[index] = scores.get(index, 0) + math.log(1 + len(lines) / len(holders))
     ranked = sorted(scores, key=lambda index: -scores[index])[:_MOST_LINES]
-    return [lines[index] for index in ranked if scores[index] >= scores[ranked[0]] * 0.6]
+    return [lines[index] for index in ranked if scores[index] >= scores[ranked[0]] * _SHARE_OF_BEST_SCORE]

@@ -16,7 +16,9 @@ _METER = re.compile(
 )
 _ALARM = re.compile(r"(?i)\b(?:error|fatal|failed|warning|exception|traceback)\b")
 # Travis and GitLab print these wherever the cursor is, and then draw over them.
-_SECTION_MARK = re.compile(r"(?:travis_(?:fold|time):(?:start|end):|section_(?:start|end):\d+:)[\w.:=,\[\]-]*(?:\r|$)")
+_SECTION_MARK = re.compile(
+    r"(?:travis_(?:fold|time):(?:start|end):|section_(?:start|end):\d+:)[\w.:=,\[\]-]{0,200}(?:\r|$)"
+)
 _DIGITS = re.compile(r"\d+")
 
 

@@ -8,6 +8,14 @@ from itertools import accumulate, groupby
 
 _FEWEST_VALUES = 12
 _RARE_SHARE = 0.02
+_ALL_RARE_SHARE = 0.05
+_MOST_RARE_VALUES = 12
+_MOST_CODES = 6
+"""More numbers than this are measurements, where a rare one is no news, and not codes such as a status."""
+_TIMES_RARER = 10
+_VALUES_PER_OUTLIER = 8
+_GAP_IN_SPANS = 3
+_MEASURED_SHARE = 0.9
 _MOST_OF_A_VALUE = 3
 _MOST_OUTLIERS = 3
 _MOST_TURNS = 2
@@ -50,11 +58,11 @@ def _rare(counts: Counter[str]) -> set[str]:
         return set()
     rare_total = total - sum(usual)
     typical = sum(usual) / len(usual)
-    if rare_total > max(1, total * 0.05) or len(rare) > 12:
+    if rare_total > max(1, total * _ALL_RARE_SHARE) or len(rare) > _MOST_RARE_VALUES:
         return set()
-    if len(usual) > 6 and _QUANTITY.fullmatch(next(iter(rare))):
+    if len(usual) > _MOST_CODES and all(map(_QUANTITY.fullmatch, rare)):
         return set()
-    return {value for value in rare if counts[value] * 10 <= typical}
+    return {value for value in rare if counts[value] * _TIMES_RARER <= typical}
 
 
 def _of_rare_kind(counts: Counter[str]) -> set[str]:
@@ -85,14 +93,15 @@ def _outliers(counts: Counter[str]) -> set[str]:
         if measured := _measure(value):
             by_unit.setdefault(measured[1], []).append((measured[0], value))
     ordered = sorted(by_unit[max(by_unit, key=lambda unit: len(by_unit[unit]))]) if by_unit else []
-    if len(ordered) < 8 or len(ordered) < len(counts) * 0.9:
+    if len(ordered) < len(counts) * _MEASURED_SHARE:
         return set()
+    most = min(_MOST_OUTLIERS, len(ordered) // _VALUES_PER_OUTLIER)
     found: set[str] = set()
     for side in (ordered, ordered[::-1]):
-        for cut in range(1, min(_MOST_OUTLIERS, len(side) // 8) + 1):
-            span = abs(side[-cut - 1][0] - side[min(_MOST_OUTLIERS, len(side) // 8)][0])
-            if abs(side[-cut][0] - side[-cut - 1][0]) > 3 * span > 0:
-                found.update(value for _, value in side[-cut:])
+        for count in range(1, most + 1):
+            far_end, last_usual, first_outlier = side[most][0], side[-count - 1][0], side[-count][0]
+            if abs(first_outlier - last_usual) > _GAP_IN_SPANS * abs(last_usual - far_end) > 0:
+                found.update(value for _, value in side[-count:])
     return found
 
 

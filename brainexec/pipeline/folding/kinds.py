@@ -8,10 +8,15 @@ from brainexec.pipeline.folding.documents import find_documents
 from brainexec.pipeline.folding.formats import read_line
 from brainexec.pipeline.folding.grids import find_table
 from brainexec.pipeline.folding.outlines import dump, find_collections
-from brainexec.pipeline.folding.steps import Steps
+from brainexec.pipeline.folding.runners import find_runner
 
 _PROBED_LINES = 300
 _FEWEST_RECORDS = 20
+_FEWEST_SOURCE_LINES = 10
+_SHARE_OF_RECORDS = 0.4
+_SHARE_OF_CODE = 0.35
+_SHARE_OF_JSON = 0.3
+_SHARE_OF_DISTINCT = 0.3
 _CODE = re.compile(
     r"\s*(?:(?:def|class|import|from|return|if|elif|else|for|while|try|except|const|let|var|function|export|func|fn|pub"
     r"|package|public|private|static|use|end|fi|done|raise|self|await)\b[ .:;(]"
@@ -28,17 +33,22 @@ def is_log_or_dump(lines: Sequence[Line]) -> bool:
         each.logged or bool(line.stamp) or line.text.startswith('{"')
         for line, each in zip(probed, readings, strict=True)
     )
-    if len(probed) >= _FEWEST_RECORDS and recorded >= len(probed) * 0.4 and not is_source(lines):
+    if len(probed) >= _FEWEST_RECORDS and recorded >= len(probed) * _SHARE_OF_RECORDS and not is_source(lines):
         return True
-    return bool(Steps(lines)) or _is_record_dump(lines) or (find_table(lines) is not None and not is_source(lines))
+    return (
+        find_runner(lines) is not None
+        or _is_record_dump(lines)
+        or (find_table(lines) is not None and not is_source(lines))
+    )
 
 
 def is_source(lines: Sequence[Line]) -> bool:
     probed = [line for line in _probe(lines) if not line.stamp]
     code = sum(bool(_CODE.match(line.text[:300])) for line in probed)
     members = sum(bool(_JSON_MEMBER.match(line.text)) for line in probed)
-    varied = len({re.sub(r"\d+", "", line.text) for line in probed}) > len(probed) * 0.3
-    return len(probed) >= 10 and varied and code >= len(probed) * 0.35 and members < len(probed) * 0.3
+    varied = len({re.sub(r"\d+", "", line.text) for line in probed}) > len(probed) * _SHARE_OF_DISTINCT
+    looks_like_code = code >= len(probed) * _SHARE_OF_CODE and members < len(probed) * _SHARE_OF_JSON
+    return len(probed) >= _FEWEST_SOURCE_LINES and varied and looks_like_code and not find_runner(lines)
 
 
 def _is_record_dump(lines: Sequence[Line]) -> bool:

@@ -32,7 +32,7 @@ _ROUTINE_FACTOR = 5
 _CLOSING = 3
 
 _ROUTINE_COUNT = 8
-_LONGEST_LINE = 500
+_LONGEST_LINE, _LONGEST_ERROR = 400, 1_200
 _LINES_IN_A_BLOCK = 8
 _MARK_SIZE = 25
 _WITH_DIGIT = re.compile(r"\b\w*\d\w*")
@@ -66,7 +66,7 @@ def release_failures(claims: Sequence[Claim], steps: Steps, room: Room) -> Relea
     warnings = [each for each in findings if isinstance(each, Diagnostic) and each.severity != "error"]
     released = failures or warnings
     lines = {line.number: line for finding in released for line in finding.lines}
-    if sum(map(_size, lines.values())) > room.budget * _FOR_RELEASED:
+    if sum(min(len(line.text), _LONGEST_ERROR) + 1 for line in lines.values()) > room.budget * _FOR_RELEASED:
         return Released(claims)
     taken = set(map(id, released))
     left = [replace(claim, findings=[each for each in claim.findings if id(each) not in taken]) for claim in claims]
@@ -88,7 +88,7 @@ def quote_failed_steps(steps: Steps, released: Released, rendered: Sequence[Bloc
         if quote.line.number in carried and not _adds_to(said, quote):
             continue
         stands_alone = quote.position - 1 not in chosen and quote.position + 1 not in chosen
-        left -= _size(quote.line) + _MARK_SIZE * stands_alone
+        left -= len(_text(quote, room)) + 1 + _MARK_SIZE * stands_alone
         if left < 0:
             break
         chosen[quote.position] = quote
@@ -101,10 +101,6 @@ def _is_failure(finding: Finding) -> bool:
     return isinstance(finding, Failure | Trace) or (isinstance(finding, Note) and finding.rank <= Rank.ERROR)
 
 
-def _size(line: Line) -> int:
-    return min(len(line.text), _LONGEST_LINE) + 1
-
-
 def _adds_to(said: set[str], quote: _Quote) -> bool:
     telling = quote.level >= Level.TROUBLE or quote.distance <= _CLOSING
     return telling and not said.issuperset(_WORD.findall(quote.line.text))
@@ -112,7 +108,7 @@ def _adds_to(said: set[str], quote: _Quote) -> bool:
 
 def _within_reach(steps: Steps, released: frozenset[int], noise: set[int]) -> Iterator[_Quote]:
     first_position = 0
-    for step in steps.failed:
+    for step in steps.in_focus:
         lines = [line for line in step.printed if line.text]
         levels = [_level(line) for line in lines]
         shapes = [_WITH_DIGIT.sub("", line.text[:_LONGEST_LINE]) for line in lines]
@@ -166,19 +162,20 @@ def _runs(quotes: Sequence[_Quote]) -> list[list[_Quote]]:
 
 
 def _block(run: Sequence[_Quote], room: Room) -> Block:
-    lines = [quote.line for quote in run]
     errors = sum(quote.level == Level.ERROR for quote in run)
     return Block(
-        [line.number for line in lines],
-        "\n".join(_text(line, room) for line in lines),
+        [quote.line.number for quote in run],
+        "\n".join(_text(quote, room) for quote in run),
         Rank.ERROR,
         order=min(quote.distance for quote in run),
         noun="error" if errors else "",
         count=errors,
-        stream=lines[0].stream,
+        stream=run[0].line.stream,
     )
 
 
-def _text(line: Line, room: Room) -> str:
-    text = line.whole.rstrip()
-    return room.clip(text, line.number, _LONGEST_LINE, alarm_position(text) if len(text) > _LONGEST_LINE else 0)
+def _text(quote: _Quote, room: Room) -> str:
+    text = quote.line.whole.rstrip()
+    if quote.level < Level.TROUBLE:
+        return room.clip(text, quote.line.number, _LONGEST_LINE)
+    return room.clip(text, quote.line.number, _LONGEST_ERROR, alarm_position(text))

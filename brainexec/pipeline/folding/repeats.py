@@ -25,7 +25,7 @@ def describe_repeats(template: Template, slots: Sequence[Sequence[str]]) -> str:
 
 def _values(slots: Sequence[Sequence[str]]) -> Iterator[str]:
     """Places with a few values first, since those tell causes apart; then the one that most looks like an id."""
-    counted = sorted((Counter(value.rstrip(":")[:_LONGEST_VALUE] for value in slot) for slot in slots), key=len)
+    counted = sorted((Counter(value.strip().rstrip(":")[:_LONGEST_VALUE] for value in slot) for slot in slots), key=len)
     for counts in list(filter(_has_few_values, counted))[:_MOST_PLACES]:
         yield ", ".join(f"{value} ×{count}" for value, count in counts.most_common())
     ids = max((counts for counts in counted if not _has_few_values(counts)), key=len, default=())

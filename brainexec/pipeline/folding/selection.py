@@ -17,7 +17,8 @@ from brainexec.pipeline.oddities import odd_positions, turning_points
 _COMMON = 5
 _REPEATED_ERROR = 3
 _MOST_ODD = 8
-_NEXT_TO, _NEAR = 5, 12
+_ADJACENT, _NEXT_TO, _NEAR = 3, 5, 12
+_LONGEST_BRIEF = 160
 _MOST_ANCHORS = 10
 _LAST_OF_ANY, _LAST_OF_RARE = 2, 8
 _SMALLEST_CUT = 50
@@ -80,8 +81,7 @@ class _Selection:
             if choice and event.level >= Level.TROUBLE and not event.reading.logged:
                 before = 2 if event.level == Level.ERROR else 1
                 for other in self._events[max(index - before, 0) : index + 2]:
-                    near = other.line.number - event.last_number <= 3 and event.line.number - other.last_number <= 3
-                    if near and other.line.stream == event.line.stream and not other.reading.logged:
+                    if _are_neighbours(event, other) and not other.reading.logged:
                         self._choose(other, Rank.CONTEXT if event.level == Level.ERROR else Rank.DETAIL)
 
     def add_ends(self, ends: Sequence[int]) -> None:
@@ -137,17 +137,15 @@ class _Selection:
 
     def _folds(self, template: Template) -> bool:
         events = template.events
+        crowded = self._size > self._room.budget / 2
         if template.level >= Level.WARNING:
-            identical = len(events) > 1 and not template.slots()
-            return (
-                identical
-                or (len(events) > 1 and _is_traced(template))
-                or len(events) > (_REPEATED_ERROR if self._size > self._room.budget / 2 else 2 * _COMMON)
-            )
+            if len(events) > (_REPEATED_ERROR if crowded else 2 * _COMMON):
+                return True
+            return len(events) > 1 and (not template.slots() or _is_traced(template))
         if len(events) < _COMMON:
             return False
         # Rows of results look just like progress. While they fit, a guess must not cost the agent another call.
-        if self._size <= self._room.budget / 2:
+        if not crowded:
             return self._mostly_progress or _is_progress(template) or not template.slots()
         return bool(template.words) or self._size > self._room.budget
 
@@ -169,7 +167,8 @@ class _Selection:
 
     def _block(self, event: Event, choice: _Choice) -> Block:
         text = event_text(event, self._room, choice.remark)
-        brief = text.partition("\n")[0][:160] if event.level == Level.ERROR and len(text) > 200 else ""
+        is_long_error = event.level == Level.ERROR and len(text) > _LONGEST_BRIEF * 1.25
+        brief = text.partition("\n")[0][:_LONGEST_BRIEF] + "…" if is_long_error else ""
         return Block(
             event.numbers,
             text,
@@ -181,6 +180,11 @@ class _Selection:
             stream=event.line.stream,
             alarming=event.level >= Level.TROUBLE,
         )
+
+
+def _are_neighbours(one: Event, other: Event) -> bool:
+    gap = max(other.line.number - one.last_number, one.line.number - other.last_number)
+    return gap <= _ADJACENT and one.line.stream == other.line.stream
 
 
 def _distance(number: int, anchors: Sequence[int]) -> int:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from brainexec.parsing import Line, Rank, listed, matching
 from brainexec.pipeline.blocks import Block, Room
@@ -21,6 +21,7 @@ _FURNITURE = re.compile(
     r"##\[(?:endgroup|debug|section|(?:start|end)-action[^\]]*)\]"
     r"|(?:Task {9}|Description  |Version {6}|Author {7}|Help {9}): "
 )
+_COMMAND_OR_EXIT = re.compile(r"^\$ |exit code \d|exited with ")
 _JOB = re.compile(r"Complete job name: (?P<name>.{1,150})")
 _END_OF_SCRIPT = re.compile(r"shell: |with:$|env:$")
 
@@ -30,6 +31,8 @@ class Step:
     title: str
     lines: list[Line] = field(default_factory=list)
     failed: bool = False
+    in_focus: bool = False
+    """It failed, or it is the likely cause for the next step, which failed without a word."""
 
     @property
     def preamble(self) -> list[Line]:
@@ -43,6 +46,10 @@ class Step:
     def printed(self) -> list[Line]:
         return [line for line in self.lines[len(self.preamble) :] if not _FURNITURE.match(line.text)]
 
+    @property
+    def is_silent(self) -> bool:
+        return all(_COMMAND_OR_EXIT.search(line.text) for line in self.printed if line.text)
+
 
 class Steps:
     """Empty for output that is no CI log."""
@@ -53,6 +60,9 @@ class Steps:
         self._starts = [step.lines[0].number for step in self._steps]
         self._job = next((found["name"] for _, found in matching(lines[:200], _JOB)), "")
         self.failed = [step for step in self._steps if step.failed]
+        for step, following in zip_longest(self._steps, self._steps[1:]):
+            step.in_focus = step.failed or bool(following and following.failed and following.is_silent)
+        self.in_focus = [step for step in self._steps if step.in_focus]
         folders = (runner.workspace.search(line.text) for line in lines) if runner else ()
         self.workspace = next((found[0] for found in folders if found), "")
 
@@ -60,7 +70,7 @@ class Steps:
         return bool(self._steps)
 
     def is_in_focus(self, number: int) -> bool:
-        return not self.failed or self._steps[max(bisect_right(self._starts, number) - 1, 0)].failed
+        return not self.failed or self._steps[max(bisect_right(self._starts, number) - 1, 0)].in_focus
 
     def without_furniture(self, lines: Sequence[Line]) -> Sequence[Line]:
         if not self:
@@ -78,9 +88,13 @@ class Steps:
             scripts = [script for step in self.failed if (script := _script(step.preamble, room))]
             kept = [self._verdict(), *scripts, *inside, *self._suspects(outside, inside)]
         else:
-            closing = self._steps[-1].lines[-1].number
-            kept = [each for each in visible if each.rank < Rank.CONTEXT or each.alarming or closing in each.numbers]
+            kept = [block for block in visible if self._matters_without_a_failure(block)]
         return [*kept, *self._cuts(kept)]
+
+    def _matters_without_a_failure(self, block: Block) -> bool:
+        """The job may still be running or its log be cut, and then its last lines say how far it got."""
+        is_unfinished_end = self._steps[-1].title != _CLEANUP and block.numbers[0] >= self._starts[-1]
+        return block.rank < Rank.CONTEXT or block.alarming or (is_unfinished_end and block.rank == Rank.CONTEXT)
 
     def _touches_focus(self, block: Block) -> bool:
         return self.is_in_focus(block.numbers[0]) or self.is_in_focus(block.numbers[-1])
@@ -107,7 +121,7 @@ class Steps:
         covered = {number for block in kept if block.rank != Rank.VERDICT for number in block.numbers}
         for step in self._steps:
             label = "" if step.failed else step.title[:_LONGEST_LABEL].partition("@")[0].strip()
-            lines = [*step.preamble, *step.printed] if step.failed else step.lines
+            lines = [*step.preamble, *step.printed] if step.in_focus else step.lines
             numbers = (line.number for line in lines if line.text)
             for is_covered, run in groupby(numbers, covered.__contains__):
                 if not is_covered:

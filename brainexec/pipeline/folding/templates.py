@@ -29,8 +29,8 @@ class Template:
         return [token for token in self.shape if token not in (NAME, NUMBER)]
 
     def slots(self) -> list[list[str]]:
-        """For each place in which the events differ, what each has there."""
-        columns = zip(*(event.reading.tokens for event in self.events), strict=True)
+        """For each place in which the events differ, what each has there. A line of details is one place."""
+        columns = zip(*((*event.reading.tokens, *event.details) for event in self.events), strict=True)
         return [list(column) for column in columns if len(set(column)) > 1]
 
 

@@ -11,6 +11,8 @@ from brainexec.pipeline.oddities import odd_positions
 
 _MOST_FIELDS = 40
 _MOST_VALUES = 8
+_MOST_WORDS = 16
+_MOST_OUTSIDE_A_RANGE = 3
 _LONGEST_VALUE = 60
 _ABSENT = "(absent)"
 _DATED = re.compile(r"\d{4}-\d\d-\d\d")
@@ -45,17 +47,20 @@ def describe(values: Sequence[str]) -> str:
     if len(counts) == 1:
         return f"all {_short(values[0])}"
     if len(counts) <= _MOST_VALUES:
-        return ", ".join(f"{_short(value)} ×{count}" for value, count in counts.most_common())
+        return _tally(counts)
     numbers = {value: number for value in counts if (number := _number(value)) is not None}
     ordered = sorted(numbers, key=numbers.__getitem__) or sorted(filter(_DATED.match, counts))
-    if len(ordered) >= len(counts) - 3:
+    if len(ordered) >= len(counts) - _MOST_OUTSIDE_A_RANGE:
         others = [f"{_short(value)} ×{counts[value]}" for value in sorted(counts.keys() - set(ordered))]
         return ", ".join([f"{ordered[0]} to {ordered[-1]}", *others])
-    common = [f"{_short(value)} ×{count}" for value, count in counts.most_common(_MOST_VALUES * 2) if count > 1]
-    if common and len(counts) <= _MOST_VALUES * 2:
-        return listed([f"{_short(value)} ×{count}" for value, count in counts.most_common()], _MOST_VALUES * 2)
-    top = counts.most_common(1)[0]
-    return f"{len(counts)} distinct" + (f", mostly {_short(top[0])}" if top[1] * 2 > len(values) else "")
+    commonest, count = counts.most_common(1)[0]
+    if count > 1 and len(counts) <= _MOST_WORDS:
+        return _tally(counts)
+    return f"{len(counts)} distinct" + (f", mostly {_short(commonest)}" if count * 2 > len(values) else "")
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{_short(value)} ×{count}" for value, count in counts.most_common())
 
 
 def _number(value: str) -> float | None:

@@ -1,0 +1,32 @@
+from brainexec.pipeline.clean import split_lines
+from brainexec.pipeline.sample import Sampler
+from tests.cases import reply
+
+FILLER = b"".join(b"copied block %06d to the archive volume %s\n" % (n, b"." * 200) for n in range(4_000))
+
+
+def test_small_output_is_whole_however_it_arrives():
+    sampler = Sampler()
+    for piece in (b"one\ntw", b"o\n"):
+        sampler.feed(piece)
+    sample = sampler.sample(b"three")
+    assert sample.whole
+    assert split_lines(sample) == [(1, "one"), (2, "two"), (3, "three")]
+
+
+def test_100_mb_are_sampled_with_the_error_and_the_rare_line_at_their_numbers():
+    sampler = Sampler()
+    for turn in range(100):
+        sampler.feed(FILLER + {50: b"ERROR: tape ran out\n", 70: b"changing to the second drive\n"}.get(turn, b""))
+    sample = sampler.sample()
+    lines = dict(split_lines(sample))
+    assert lines[51 * 4_000 + 1] == "ERROR: tape ran out"
+    assert lines[71 * 4_000 + 2] == "changing to the second drive"
+    assert sample.last_line == 400_002
+    assert sum(map(len, lines.values())) < 2 << 20
+
+
+def test_reply_to_huge_output_has_the_error_and_says_that_it_saw_a_sample():
+    text = reply("./backup", FILLER * 3 + b"ERROR: tape ran out\n" + FILLER * 3)
+    assert "ERROR: tape ran out" in text
+    assert "huge output" in text
