@@ -81,6 +81,16 @@ def test_failure_anywhere_in_5000_lines_comes_with_its_context(position):
     assert re.search(rf"Copying volume {position}\b.*\nERROR: disk is full", folded(lines))
 
 
+@pytest.mark.parametrize("ending", [[], ["##[error]Process completed with exit code 1."]])
+def test_places_that_head_rare_lines_are_not_folded(ending):
+    remarks = "tab|space before a comma|a quote is open|two stops|very long line here|odd|no verb|mixed up case".split(
+        "|"
+    )
+    findings = [line for n, remark in enumerate(remarks) for line in (f"In notes.txt line {n + 40}:", remark)]
+    text = folded([*(f"Checking page {n}" for n in range(400)), *findings, *ending])
+    assert "\n".join(findings) in text
+
+
 def test_marks_name_exactly_the_lines_between_those_shown():
     lines = service_log({300: "ERROR ledger is locked"})
     assert re.findall(r"\[lines (\d+-\d+) in r1\]", folded(lines)) == ["2-300", "302-599"]

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from brainexec.parsing import Diagnostic, Failure, Finding, Level, Line, Noise, Note, Rank, Totals, Trace, level_of
 from brainexec.parsing.severity import alarm_position, reports_a_pass
@@ -112,7 +113,7 @@ def _within_reach(steps: Steps, released: frozenset[int], noise: set[int]) -> It
         lines = [line for line in step.printed if line.text]
         levels = [_level(line) for line in lines]
         shapes = [_WITH_DIGIT.sub("", line.text[:_LONGEST_LINE]) for line in lines]
-        counts = Counter(shapes)
+        routine = _routine(shapes)
         alarms = _alarms(levels, shapes)
         places = sorted(alarms)
         for index, line in enumerate(lines):
@@ -120,11 +121,18 @@ def _within_reach(steps: Steps, released: frozenset[int], noise: set[int]) -> It
             passed = reports_a_pass(line.text)
             if line.number in released and not passed:
                 distance = min(distance, _OF_RELEASED)
-            elif index not in alarms and (passed or line.number in noise or counts[shapes[index]] >= _ROUTINE_COUNT):
+            elif index not in alarms and (passed or line.number in noise or routine[index]):
                 distance *= _ROUTINE_FACTOR
             if distance <= _REACH:
                 yield _Quote(line, levels[index], distance, first_position + index)
         first_position += len(lines) + 1
+
+
+def _routine(shapes: Sequence[str]) -> list[bool]:
+    """A common line is progress if another follows it. Before a rare line it is a heading, such as a place."""
+    counts = Counter(shapes)
+    common = [counts[shape] >= _ROUTINE_COUNT for shape in shapes]
+    return [this and following for this, following in pairwise([*common, True])]
 
 
 def _level(line: Line) -> Level:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from brainexec.parsing import Level, Rank
 from brainexec.pipeline.blocks import Block, Room
@@ -43,6 +43,7 @@ def select(
     selection = _Selection(events, templates, room)
     for template in templates:
         selection.choose_from(template)
+    selection.add_headings(templates)
     selection.add_context()
     selection.add_ends(ends)
     selection.order_by_nearness(ends, found_failures)
@@ -73,6 +74,17 @@ class _Selection:
         odd.update(position for slot in slots for position in turning_points(slot))
         for position, _ in odd.most_common(_MOST_ODD):
             self._choose(events[position], min(rank, Rank.CONTEXT))
+
+    def add_headings(self, templates: Sequence[Template]) -> None:
+        """A common line that mostly stands before rare ones, such as `In a.sh line 4:`, says what they are about."""
+        before_rare = {number for number, following in pairwise(self._numbers) if following in self._rare}
+        for template in templates:
+            first, numbers = template.events[0], [event.line.number for event in template.events]
+            folded = first.line.number not in self._rare
+            if folded and not first.level and not first.reading.logged and template.slots():
+                headings = before_rare.intersection(numbers)
+                if len(headings) > len(numbers) / 2:
+                    self._chosen.update((number, _Choice(Rank.DETAIL)) for number in numbers)
 
     def add_context(self) -> None:
         """In a script, the line before an error says what it was doing, and the line after what came of it."""
