@@ -46,7 +46,8 @@ def settle(text: str) -> str:
     if "^[[" in text:
         text = _SPELT_ESCAPE.sub("\x1b", text)
     if "\x1b" in text:
-        text = strip_escapes(_TO_COLUMN_ONE.sub("\r", text))
+        # An escape that was cut short would swallow whatever comes to stand after it.
+        text = strip_escapes(_TO_COLUMN_ONE.sub("\r", text)).replace("\x1b", "")
     if "\b" in text:
         text = _apply_backspaces(text)
     if "travis_" in text or "section_" in text:

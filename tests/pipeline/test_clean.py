@@ -11,6 +11,7 @@ from tests.cases import digest
     ("printed", "settled"),
     [
         ("\x1b[31mred\x1b[0m", "red"),
+        ("cut short \x1b[", "cut short ["),
         ("fetch 10%\rfetch 60%\rfetch 100%", "fetch 100%"),
         ("error: disk full\rfetch 60%", "error: disk full ⏎ fetch 60%"),
         ("wait |\b/\b-\bok", "wait ok"),
