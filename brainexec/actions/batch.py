@@ -36,7 +36,7 @@ class Batch:
 def run_batch(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | None) -> Reply:
     _check(workspace, batch)
     ran = _run_all(workspace, jobs, batch, cancel)
-    digests = {job: job.conclude(job.recording.ending) for job in ran if job and job.recording.ending}
+    digests = {job: job.conclude(job.recording.ending) for job in ran if isinstance(job, Job) and job.recording.ending}
     ids = [job.recording.id for job in digests if job.recording.id]
     settings = workspace.settings
     headings = [_heading(mask(command, settings.secrets.patterns)) for command in batch.commands]
@@ -51,8 +51,10 @@ def run_batch(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | N
         for (job, digest), share in zip(digests.items(), shares, strict=True)
     }
     workspace.charge("batch", "\n".join([*headings, *found]), role=batch.role)
-    parts = [f"{heading}\n{replies[job] if job else '[not run]'}" for heading, job in zip(headings, ran, strict=True)]
-    exit_code = next((reply.exit_code for reply in replies.values() if reply.exit_code != 0), 0 if all(ran) else None)
+    texts = [replies[each].text if isinstance(each, Job) else each for each in ran]
+    parts = [f"{heading}\n{text}" for heading, text in zip(headings, texts, strict=True)]
+    all_ran = len(replies) == len(ran)
+    exit_code = next((reply.exit_code for reply in replies.values() if reply.exit_code != 0), 0 if all_ran else None)
     return Reply("\n".join([*parts, *found]), exit_code=exit_code)
 
 
@@ -66,20 +68,31 @@ def _check(workspace: Workspace, batch: Batch) -> None:
         raise BrainError(f"a batch takes at most {MOST_QUERIES} queries, not {len(batch.queries)}")
     if batch.parallel and batch.stop_on_error:
         raise BrainError("stop_on_error needs the commands to run in turn; leave out parallel")
+    if not batch.timeout >= 0:
+        raise BrainError(f"timeout must be 0 (none) or more seconds, not {batch.timeout:g}")
+    if not batch.cwd.is_dir():
+        raise BrainError(f"cwd {batch.cwd} is not a folder")
     if any("\0" in command for command in batch.commands):
         raise BrainError("a command holds a NUL byte, which no program can be given")
     for command in batch.commands:
         check_allowed(workspace, command, batch.cwd)
 
 
-def _run_all(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | None) -> list[Job | None]:
+def _run_all(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | None) -> list[Job | str]:
+    """For each command its job, or the note that it was not run."""
     wishes = Wishes(role=batch.role, always_state_exit=True)
     stop = Cancel()
 
-    def run(command: str) -> Job | None:
+    def run(command: str) -> Job | str:
         if stop.cancelled or (cancel and cancel.cancelled):
-            return None
-        job = Job(workspace, command, batch.cwd, batch.timeout, tty=False, wishes=wishes)
+            return "[not run]"
+        try:
+            job = Job(workspace, command, batch.cwd, batch.timeout, tty=False, wishes=wishes)
+        except BrainError as error:
+            # Others may have run already, one of them perhaps removing the folder, and their replies are owed.
+            if batch.stop_on_error:
+                stop.cancel()
+            return f"[not run: {error}]"
         ending = jobs.wait_for(job, None, cancel)
         if batch.stop_on_error and ending and (ending.exit_code != 0 or ending.stop):
             stop.cancel()

@@ -9,6 +9,7 @@ from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import Workspace
 from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
+from brainexec.parsing import plural
 from brainexec.pipeline.digest import Digest
 from brainexec.shell import Cancel, start
 from brainexec.shell.rules import check_command
@@ -140,4 +141,5 @@ class Jobs:
             raise BrainError(f"{name} is a job of another brainexec process; read and search show its output so far")
         if typed is not None:
             raise BrainError(f"{name} has ended ({run.ending.describe()}), so nothing was typed")
-        return Reply(f"[ended: {run.ending.describe()} · {run.lines} lines in {name}]", name, run.ending.exit_code)
+        text = f"[ended: {run.ending.describe()} · {plural(run.lines, 'line')} in {name}]"
+        return Reply(text, name, run.ending.exit_code)

@@ -13,6 +13,7 @@ from brainexec.archive.writer import RunWriter
 from brainexec.base.database import Database
 from brainexec.base.errors import BrainError
 from brainexec.base.log import log_fault
+from brainexec.base.secrets import mask
 from brainexec.base.settings import ArchiveSettings
 
 _MB = 2**20
@@ -36,8 +37,8 @@ class Runs:
             self._database,
             min(self._settings.max_run_mb, self._settings.max_mb) * _MB,
             command=command,
-            cwd=cwd,
-            role=role,
+            cwd=mask(cwd),
+            role=role and mask(role),
             session=session,
             retry_later=self._unsaved_endings.append,
         )
@@ -83,15 +84,15 @@ class Runs:
     def previous(self, command: str, cwd: str, before: str | None) -> tuple[str, str] | None:
         """The id and outcome of the latest earlier run of this command in this folder that has an outcome."""
         with self._logging_faults("finding the previous run"), self._database.reading() as connection:
-            return replies.previous_outcome(connection, command, cwd, before)
+            return replies.previous_outcome(connection, command, mask(cwd), before)
         return None
 
     def charge(self, kind: str, tokens: int, id: str | None = None, role: str | None = None) -> None:
         with self._logging_faults("charging tokens"), self._database.writing() as connection:
-            ledger.charge(connection, kind, tokens, id, role)
+            ledger.charge(connection, kind, tokens, id, role and mask(role))
 
     def add_document(self, content: str, roles: Sequence[str] = ()) -> str:
-        return entries.add_document(self._database, content, roles)
+        return entries.add_document(self._database, content, [mask(role) for role in roles])
 
     def search(
         self,

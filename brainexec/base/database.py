@@ -162,7 +162,10 @@ class Database:
             fault = self._fault(error)
             if fault.cause == CORRUPT and self._replaceable and may_replace:
                 self._set_aside(inode)
-                return self._open(write, may_replace=False)
+                if write:
+                    return self._open(write, may_replace=False)
+                # An empty store in its place would pass for one in which nothing matches.
+                raise DatabaseFault(CORRUPT, f"{self.path} was set aside, with all that it held") from error
             connection = None if write or fault.cause in (CORRUPT, LOCKED) else self._open_without_side_files()
             if connection is None:
                 raise fault from error

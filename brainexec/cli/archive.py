@@ -6,10 +6,13 @@ from typing import Any
 import click
 
 from brainexec.actions.searching import Query, find
+from brainexec.base.database import FULL, DatabaseFault
+from brainexec.base.errors import StoreError
 from brainexec.cli.common import json_option, opened_brain, show, show_json
 from brainexec.parsing import plural
 
 _MB = 2**20
+_WHEN_FULL = "Deleting needs a few MB of room. Free some, or remove that file with its runs, documents and figures."
 
 
 @click.command()
@@ -50,7 +53,12 @@ def read(id: str, lines: str | None, offset: int) -> None:
 def prune(max_days: float | None, max_mb: float | None, as_json: bool) -> None:
     """Delete this project's old output and free its space."""
     with opened_brain() as brain:
-        pruned = brain.runs.prune(max_days=max_days, max_mb=max_mb)
+        try:
+            pruned = brain.runs.prune(max_days=max_days, max_mb=max_mb)
+        except DatabaseFault as fault:
+            if not fault.cause.startswith(FULL):
+                raise
+            raise StoreError(f"{fault}\n{_WHEN_FULL}") from fault
     if as_json:
         show_json(asdict(pruned))
     else:

@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from brainexec.actions.reply import Reply
 from brainexec.base.errors import BrainError
 from brainexec.brain import DEFAULT_TIMEOUT
 from brainexec.cli.common import opened_brain, show
@@ -30,7 +31,31 @@ def serve() -> None:
         serve_stdio(brain)
 
 
-@click.command()
+class _Run(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            failure = click.UsageError(f"{error.format_message()}\nQuote the command: brainexec run 'ls -la'", ctx)
+            failure.exit_code = _NOT_RUN  # type: ignore[misc]
+            raise failure from error
+
+
+def _deliver(reply: Reply) -> None:
+    """The command has run, so its exit code stands even if nobody can take the reply."""
+    if sys.stdout is None:
+        return
+    try:
+        show(reply)
+    except OSError as error:
+        # Python flushes once more as it exits, and would change the code if that failed too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            stored = f"; the output is in {reply.id}" if reply.id else ""
+            click.echo(f"brainexec: cannot print the reply: {error.strerror}{stored}", err=True)
+
+
+@click.command(cls=_Run)
 @click.argument("command")
 @_cwd_option
 @click.option("--timeout", type=float, default=DEFAULT_TIMEOUT, show_default=True, help="Seconds; 0 for none.")
@@ -51,9 +76,9 @@ def run(
             command, cwd=cwd, timeout=timeout, intent=intent, role=role, raw=raw, tty=tty, cancel=cancel
         )
         if reply.running and reply.id:
-            show(reply)
+            _deliver(reply)
             reply = brain.job(reply.id, kill=True)
-        show(reply)
+        _deliver(reply)
     sys.exit(_NOT_RUN if reply.exit_code is None else reply.exit_code)
 
 
@@ -68,6 +93,8 @@ def compress(
     command: str, exit_code: int, cwd: str | None, intent: str | None, role: str | None, explain: bool
 ) -> None:
     """Store the output on stdin, and print what `run` would have answered."""
+    if sys.stdin is None:
+        raise click.UsageError("stdin is closed; pipe the command's output in")
     pieces = iter(lambda: sys.stdin.buffer.read(_CHUNK_BYTES), b"")
     with opened_brain() as brain:
         try:

@@ -1,13 +1,18 @@
 """The token report as tables and bars."""
 
+import io
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rich import box
 from rich.bar import Bar
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.filesize import decimal
 from rich.table import Table
+from rich.text import Text
+
+from brainexec.parsing import plural
 
 _MOST_ROWS = 12
 _MOST_DAYS = 14
@@ -22,7 +27,19 @@ _COST_NAMES = {
 Row = Mapping[str, Any]
 
 
+class _Bar(Bar):
+    """rich draws its bars with block characters even where the encoding has none."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.ascii_only:
+            yield Text("#" * round(_BAR_WIDTH * self.end / self.size), style=self.style)
+        else:
+            yield from super().__rich_console__(console, options)
+
+
 def print_report(report: Row) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Names of projects, commands and roles are in any script.
     console = Console(highlight=False, markup=False)
     period = f" since {report['since']}" if report["since"] else ""
     console.print(f"{report['project']}{period}: estimated tokens", style="bold")
@@ -47,7 +64,7 @@ def _balance(report: Row) -> Table:
     table.add_column()
     table.add_column(justify="right")
     table.add_column()
-    table.add_row("The host would have shown", f"{total['baseline_tokens']:,}", f"in {total['runs']:,} runs")
+    table.add_row("The host would have shown", f"{total['baseline_tokens']:,}", f"in {plural(total['runs'], 'run')}")
     table.add_row("Spent on replies", f"{-total['reply_tokens']:,}")
     for kind, tokens in report["costs"].items():
         table.add_row(f"Spent on {_COST_NAMES.get(kind, kind)}", f"{-tokens:,}")
@@ -71,7 +88,7 @@ def _savings(title: str, rows: Sequence[Row], most: int) -> Table:
             f"{row['baseline_tokens']:,}",
             f"{net:,}",
             _share(row["reread"], row["summarised"]),
-            Bar(largest, 0, abs(net), width=_BAR_WIDTH, color="green" if net >= 0 else "red"),
+            _Bar(largest, 0, abs(net), width=_BAR_WIDTH, color="green" if net >= 0 else "red"),
         )
     if len(rows) > most:
         table.add_row(f"{len(rows) - most} more", "", "", f"{sum(row['net_tokens'] for row in rows[most:]):,}")

@@ -1,6 +1,5 @@
 """The stages in their order, from a run's output to its reply."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +14,7 @@ from brainexec.parsing import Level, Line, Output, Rank, level_of, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.clean import Cleaned, Numbered, clean, exact_lines, split_lines
 from brainexec.pipeline.compare import Outcome, compare, load_outcome, outcome_of
+from brainexec.pipeline.ends import last_lines, text_around_binary
 from brainexec.pipeline.fit import Fitted, fit, fit_page
 from brainexec.pipeline.fold import fold
 from brainexec.pipeline.folding.kinds import is_log_or_dump, is_source
@@ -23,11 +23,15 @@ from brainexec.pipeline.intent import promote
 from brainexec.pipeline.parse import OnFault, Parsed, parse
 from brainexec.pipeline.registry import Entry, built_in_parsers
 from brainexec.pipeline.sample import Sample
+from brainexec.pipeline.trailer import Trailer, is_trailer
 
 _SMALL_OUTPUT = 2_000
 _LEAST_SHARE_SAVED = 0.1
 _LEAST_TOKENS_SAVED = 20
-_OUR_TRAILER = re.compile(r"\[(?:(?P<status>[^]·]*exit [^]·]+)(?: · |(?=\])))?(?:\d+ lines? in r\d+)?(?<!\[)\]")
+_FOLDED_SHARE = 0.7
+"""With no parser and no cut, a summary has to be at most this share of the output's length."""
+_SMALLEST_ROOM = 200
+_CLOSING_LINES = 100
 
 _Result = TypeVar("_Result")
 
@@ -74,6 +78,7 @@ class Digest:
         # What cannot be read later has to be in the reply.
         budget = request.settings.budget if request.run_id else request.settings.content_budget
         where = f"in {request.run_id}" if request.run_id else "not saved"
+        self._page_budget = max(request.settings.content_budget, budget)
         self.complaints: dict[str, None] = {}
         last_line = sample.last_line if request.run_id else 0
         self._room = Room(budget, where, request.cwd, failed=bool(self._status), last_line=last_line)
@@ -98,21 +103,7 @@ class Digest:
     def parsed(self) -> Parsed:
         if self.is_content or self.sample.binary:
             return Parsed([], [])
-        request, lines = self.request, self.cleaned.lines
-        exit_code = request.ending.exit_code if request.ending else None
-        output = Output(
-            lines,
-            exit_code=exit_code,
-            partial=self._partial,
-            cwd=request.cwd,
-            budget=self._room.budget,
-            content_budget=max(request.settings.content_budget, self._room.budget),
-        )
-        return self._stage(
-            "parse",
-            lambda: parse(output, self.identity.programs, request.parsers, self._on_fault),
-            lambda: Parsed([], lines),
-        )
+        return self._stage("parse", self._parse, lambda: Parsed([], self.cleaned.lines))
 
     @cached_property
     def blocks(self) -> Sequence[Block] | None:
@@ -141,13 +132,13 @@ class Digest:
 
     @property
     def succeeded(self) -> bool:
-        calm = all(level_of(line.text) < Level.TROUBLE for line in self.parsed.unclaimed[-100:])
+        calm = all(level_of(line.text) < Level.TROUBLE for line in self.parsed.unclaimed[-_CLOSING_LINES:])
         return calm and not self._status and not self._partial
 
     @property
     def budget(self) -> int:
         exact = self.is_content or any(block.exact for block in self.blocks or ())
-        return max(self.request.settings.content_budget, self._room.budget) if exact else self._room.budget
+        return self._page_budget if exact else self._room.budget
 
     def stating_exit(self) -> "Digest":
         self.request = replace(self.request, always_state_exit=True)
@@ -155,19 +146,50 @@ class Digest:
 
     def answer(self, budget: int | None = None) -> Answer:
         budget = budget or self.budget
-        if self.sample.binary:
-            return Answer(self._with_trailer(f"[{self.sample.binary}]", cut=False), [])
-        blocks = self.blocks
+        answer = self._binary_answer if self.sample.binary else self._text_answer
+        return self._stage("answer", lambda: answer(budget), lambda: self._bare_answer(budget))
+
+    def _text_answer(self, budget: int) -> Answer:
+        """The output itself where it fits and a summary would gain little; otherwise a summary or a page."""
+        has_summary = self.blocks is not None
         plain = exact_lines(self.sample, self.identity) if self.is_content else self.cleaned.plain
-        whole = self._whole(plain) if self.sample.whole else None
-        if whole is not None and len(whole) <= budget and (blocks is None or self._is_reply(plain)):
+        trailer = self._trailer()
+        whole = trailer.after_whole("\n".join(text for _, text in plain))
+        whole_fits = self.sample.whole and len(whole) <= budget
+        is_a_reply_already = bool(plain) and is_trailer(plain[-1][1])
+        if whole_fits and (not has_summary or is_a_reply_already):
             return Answer(whole)
-        room = replace(self._room, budget=max(budget - len(self._with_trailer("", cut=True)) - 1, 200))
-        fitted = self._fit(plain, room)
-        summary = self._with_trailer(fitted.text, cut=True)
-        if whole is not None and len(whole) <= budget and not self._is_worth_it(summary, whole, fitted):
+        room = max(budget - len(trailer.after_part("")) - 1, _SMALLEST_ROOM)
+        fitted = self._fit(plain, replace(self._room, budget=room))
+        summary = trailer.after_part(fitted.text)
+        if whole_fits and not self._is_worth_it(summary, whole, fitted):
             return Answer(whole)
         return Answer(summary, fitted.shown)
+
+    def _binary_answer(self, budget: int) -> Answer:
+        before, after = text_around_binary(self.sample, budget)
+        text = "\n".join(filter(None, [before, f"[{self.sample.binary}]", after]))
+        trailer = self._trailer()
+        return Answer(trailer.after_part(text) if before or after else trailer.after_whole(text), [])
+
+    def _bare_answer(self, budget: int) -> Answer:
+        """The last resort after a fault of ours, since the command has run and must not have to run again."""
+        text = last_lines(self.sample.tail, max(budget - _SMALLEST_ROOM, _SMALLEST_ROOM))
+        if self.sample.whole and len(text) + 1 >= self.sample.size:
+            return Answer(self._trailer().after_whole(text))
+        return Answer(self._trailer().after_part(f"[…]\n{text}"), [])
+
+    def _trailer(self) -> Trailer:
+        request = self.request
+        stored = f"{plural(self.sample.last_line, 'line')} in {request.run_id}"
+        return Trailer(
+            failure=self._status,
+            ended=request.ending is not None,
+            always_state_exit=request.always_state_exit,
+            changes=self.changes,
+            remarks=[*request.remarks, *self.complaints],
+            whereabouts=stored if request.run_id else "",
+        )
 
     @property
     def _partial(self) -> bool:
@@ -176,19 +198,35 @@ class Digest:
         return self.identity.partial or not self.sample.whole or not ended_by_itself or self.sample.first_line > 1
 
     def _is_content(self) -> bool:
+        """Whether the output is wanted exactly, and so is paged and never summarised."""
         identity, size = self.identity, self.sample.size
         if not identity.content:
-            return (
-                size >= _SMALL_OUTPUT and self.sample.whole and is_source(self.cleaned.lines) and not self._has_parser()
-            )
-        if size <= self._room.budget or (identity.reads_source and identity.reads_files):
+            return self._is_source_from_any_program()
+        if size <= self._room.budget:
             return True
-        over_a_page = size > self.request.settings.content_budget
-        if identity.reads_source and not over_a_page:
+        fits_a_page = size <= self.request.settings.content_budget
+        if identity.reads_source and (identity.reads_files or fits_a_page):
             return True
         if identity.reads_logs or is_log_or_dump(self.cleaned.lines):
             return False
-        return identity.reads_files or not over_a_page or is_source(self.cleaned.lines)
+        return identity.reads_files or fits_a_page or is_source(self.cleaned.lines)
+
+    def _is_source_from_any_program(self) -> bool:
+        if self.sample.size < _SMALL_OUTPUT or not self.sample.whole:
+            return False
+        return is_source(self.cleaned.lines) and not self._has_parser()
+
+    def _parse(self) -> Parsed:
+        request = self.request
+        output = Output(
+            self.cleaned.lines,
+            exit_code=request.ending.exit_code if request.ending else None,
+            partial=self._partial,
+            cwd=request.cwd,
+            budget=self._room.budget,
+            content_budget=self._page_budget,
+        )
+        return parse(output, self.identity.programs, request.parsers, self._on_fault)
 
     def _has_parser(self) -> bool:
         request = self.request
@@ -205,41 +243,38 @@ class Digest:
     def _unsampled(self) -> list[Block]:
         numbers = [line.number for line in self.cleaned.lines]
         gaps = [(before + 1, after - 1) for before, after in pairwise(numbers) if after - before > 1]
-        note = f"huge output: counts cover the {len(numbers)} lines sampled from its ends and around what stood out"
+        sampled = plural(len(numbers), "line")
+        note = f"huge output: counts cover the {sampled} sampled from its ends and around what stood out"
         return [Block([0], note, Rank.VERDICT, order=1e9), *(Block(gap, "", Rank.HIDDEN) for gap in gaps)]
 
     def _fit(self, plain: Numbered, room: Room) -> Fitted:
-        def page() -> Fitted:
-            return fit_page(plain, self.sample.last_line, room) if plain else Fitted("", [], cut=False)
-
         blocks = self.blocks
-        return page() if blocks is None else self._stage("fit", lambda: fit(blocks, room), page)
+        if blocks is None:
+            return self._page_with_intent(plain, room) if self.request.intent else self._page(plain, room)
+        return self._stage("fit", lambda: fit(blocks, room), lambda: self._page(plain, room))
+
+    def _page(self, plain: Numbered, room: Room) -> Fitted:
+        return fit_page(plain, self.sample.last_line, room) if plain else Fitted("", [], cut=False)
+
+    def _page_with_intent(self, plain: Numbered, room: Room) -> Fitted:
+        """The page, followed by the best matches beyond it with their line numbers."""
+        matches = promote([], self.cleaned.lines, self.request.intent, room)
+        allowance = min(sum(len(match.text) + 1 for match in matches), room.budget // 4)
+        page = self._page(plain, replace(room, budget=room.budget - allowance))
+        on_page = set(page.shown)
+        rows = [page.text]
+        for match in matches:
+            if match.numbers[0] not in on_page and len(match.text) < allowance:
+                rows.append(match.text)
+                allowance -= len(match.text) + 1
+        return replace(page, text="\n".join(rows))
 
     def _is_worth_it(self, summary: str, whole: str, fitted: Fitted) -> bool:
         if not self.parsed.claims and not self.request.run_id:
             return False
         before, after = estimate_tokens(whole), estimate_tokens(summary)
-        left_out = self.parsed.claims or fitted.cut or len(summary) < len(whole) * 0.7
+        left_out = self.parsed.claims or fitted.cut or len(summary) < len(whole) * _FOLDED_SHARE
         return bool(left_out) and before - after >= max(before * _LEAST_SHARE_SAVED, _LEAST_TOKENS_SAVED)
-
-    def _is_reply(self, plain: Numbered) -> bool:
-        return bool(plain and _OUR_TRAILER.fullmatch(plain[-1][1]))
-
-    def _whole(self, plain: Numbered) -> str:
-        text = "\n".join(text for _, text in plain)
-        trailer = _OUR_TRAILER.fullmatch(plain[-1][1]) if plain else None
-        if trailer and (trailer["status"] or "") == self._status and not self.request.remarks and not self.changes:
-            return text
-        return self._with_trailer(text, cut=False)
-
-    def _with_trailer(self, text: str, *, cut: bool) -> str:
-        ending = self.request.ending
-        states_success = ending and (self.request.always_state_exit or not text.strip())
-        parts = [self._status or ("exit 0" if states_success else ""), *self.request.remarks, *self.complaints]
-        if cut and self.request.run_id:
-            parts.append(f"{plural(self.sample.last_line, 'line')} {self._room.where}")
-        trailer = " · ".join(filter(None, parts))
-        return "\n".join(filter(None, [text, *self.changes, trailer and f"[{trailer}]"]))
 
     def _on_fault(self, what: str, error: Exception) -> None:
         """A fault that the user can mend goes into the reply; any other is ours, and goes to the log."""

@@ -15,6 +15,13 @@ def test_stop_on_error_names_what_did_not_run(brain, folder):
     assert not (folder / "later").exists()
 
 
+def test_command_that_cannot_start_does_not_cost_the_earlier_replies(brain, folder):
+    (folder / "build").mkdir()
+    reply = brain.batch_execute(["echo done; rmdir ../build", "ls"], cwd="build")
+    assert reply.text.endswith(f"\ndone\n[exit 0]\n$ ls\n[not run: cwd {folder / 'build'} is not a folder]")
+    assert reply.exit_code is None
+
+
 def test_parallel_commands_run_at_once(brain):
     meet = "touch {0}; until [ -e {1} ]; do sleep 0.02; done"
     assert brain.batch_execute([meet.format("a", "b"), meet.format("b", "a")], parallel=True, timeout=30).exit_code == 0
@@ -48,6 +55,8 @@ def test_refusal_of_one_command_runs_none(brain, configure, folder):
     [
         ({"commands": []}, "1 to 32"),
         ({"commands": ["true"] * 33}, "1 to 32"),
+        ({"commands": ["true"], "timeout": -1}, "timeout"),
+        ({"commands": ["true"], "cwd": "missing"}, "not a folder"),
         ({"commands": "true"}, "lists"),
         ({"commands": ["true"], "parallel": True, "stop_on_error": True}, "in turn"),
     ],

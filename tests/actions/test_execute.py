@@ -154,6 +154,34 @@ def test_binary_output_is_named_and_measured(brain):
     assert brain.execute("seq 5000 | gzip -n | head -c 3000").text == "[gzip data, 3000 bytes]"
 
 
+def test_intent_finds_a_line_beyond_the_first_page_of_a_file(brain, folder):
+    (folder / "rates.py").write_text("".join(f"rate_{number} = {number}\n" for number in range(1, 5000)))
+    text = brain.execute("cat rates.py", intent="rate_4321").text
+    assert text.startswith("rate_1 = 1\nrate_2 = 2\n")
+    assert "\n4321: rate_4321 = 4321\n" in text
+    assert len(text) <= 30_000
+
+
+def test_messages_around_binary_output_are_kept(brain):
+    reply = brain.execute("echo fetching the tool; head -c 3000 /dev/zero; echo 'error: bad checksum'; exit 1")
+    assert reply.text == "fetching the tool\n[binary data, 3038 bytes]\nerror: bad checksum\n[exit 1 · 2 lines in r1]"
+
+
+def test_output_that_ends_like_a_failure_of_ours_is_not_taken_for_one(brain):
+    assert brain.execute("echo '[exit 1]'").text == "[exit 1]\n[exit 0]"
+
+
+@pytest.mark.parametrize("broken", ["identify", "clean", "Output", "fold", "fit", "estimate_tokens"])
+def test_fault_in_any_stage_costs_neither_the_last_words_nor_the_exit_code(brain, home, monkeypatch, broken):
+    def explode(*arguments, **options):
+        raise ValueError("a fault of ours")
+
+    monkeypatch.setattr(f"brainexec.pipeline.digest.{broken}", explode)
+    reply = brain.execute("seq -f 'step %g finished' 300; echo it broke; exit 2")
+    assert "\nit broke\n[exit 2" in reply.text
+    assert "a fault of ours" in (home / "brainexec.log").read_text()
+
+
 def test_rerun_says_what_is_new_and_what_is_fixed(brain, folder):
     def run(**passes):
         tests = (f"def test_{name}():\n    assert {ok}\n" for name, ok in passes.items())

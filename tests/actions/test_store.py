@@ -4,7 +4,9 @@ import os
 import sqlite3
 import stat
 
-from brainexec import Brain
+import pytest
+
+from brainexec import Brain, BrainError
 
 TOKEN = "ghp_" + "Zk81Lq0PwXv7Rt3YbNc5Md2HsJ9fGa4UeK6o"
 STEPS = "seq -f 'step %g finished' 1000"
@@ -55,6 +57,20 @@ def test_secret_is_absent_from_every_stored_byte_and_visibly_masked(brain, home,
     brain.runs.index_pending()
     assert TOKEN[4:].lower().encode() not in stored_bytes(home).lower()
     assert TOKEN[4:] not in str([brain.runs.get("r1"), *brain.runs.lines("r1"), *brain.runs.lines("d1")])
+
+
+def test_secret_in_a_folder_or_a_role_is_not_stored(brain, home, folder):
+    (folder / TOKEN).mkdir()
+    brain.batch_execute(["echo hello"], cwd=TOKEN, role=TOKEN)
+    assert TOKEN[4:].lower().encode() not in stored_bytes(home).lower()
+
+
+def test_search_that_finds_the_store_corrupt_says_so(brain, home):
+    brain.execute("echo needle")
+    brain.close()
+    next(home.rglob("runs.db")).write_bytes(b"no database" * 1000)
+    with pytest.raises(BrainError, match=r"corrupt.*set aside"):
+        brain.search("needle", kind="run")
 
 
 def test_new_store_is_owner_only_under_a_loose_umask(brain, home):

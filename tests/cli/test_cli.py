@@ -24,6 +24,38 @@ def test_run_that_is_refused_exits_125(folder, configure):
     assert "echo *" in done.stderr
 
 
+def test_run_of_an_unquoted_command_exits_125_and_says_what_to_do(folder):
+    done = cli("run", "ls", "-la", cwd=folder)
+    assert done.returncode == 125
+    assert "Quote the command" in done.stderr
+
+
+@pytest.mark.parametrize("redirection", [">&-", "1< /dev/null", "| true"])
+def test_run_keeps_the_exit_code_when_nobody_takes_the_reply(folder, redirection):
+    script = f'set -o pipefail; "$@" {redirection}'
+    command = ["bash", "-c", script, "bash", *BRAINEXEC, "run", "echo lost; exit 7"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 7
+    assert "Traceback" not in done.stderr
+
+
+def test_report_is_printed_in_an_encoding_without_bars(folder, brain, monkeypatch):
+    brain.execute("seq -f 'step %g finished' 1000", role="界")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = cli("stats", cwd=folder)
+    assert done.returncode == 0
+    assert "####" in done.stdout
+
+
+def test_prune_on_a_full_disk_says_what_to_do(folder, brain):
+    brain.execute("seq 1000")
+    brain.close()
+    command = ["bash", "-c", 'ulimit -f 0; exec "$@"', "bash", *BRAINEXEC, "prune", "--max-days", "0"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "needs a few MB" in done.stderr
+
+
 def test_interrupt_stops_the_command_and_prints_its_output(folder):
     command = [*BRAINEXEC, "run", "echo begun; echo $$ > pid; exec sleep 600"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as running:
