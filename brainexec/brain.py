@@ -211,6 +211,24 @@ class Brain:
         self._workspace.session_name = id or self._workspace.session_name
         return Conversation(self._workspace, Caller(self._workspace.session, self.memory.library.role(agent)))
 
+    def learn(self) -> Reply:
+        """Work out the project's conventions from its git history and files, or bring them up to date."""
+        from brainexec.actions import conventions
+
+        return conventions.report(conventions.learn(self._workspace))
+
+    def seed(self, name_or_path: str | Path) -> Reply:
+        """Load a built-in profile, or a TOML file of entries."""
+        from brainexec.actions import conventions
+
+        return conventions.seed(self._workspace, name_or_path)
+
+    def export(self, path: str | Path | None = None, *, force: bool = False) -> Reply:
+        """Write `CONVENTIONS.md` in the project's root, or `path`. With `"-"`, the reply holds the text instead."""
+        from brainexec.actions import conventions
+
+        return conventions.export(self._workspace, path, force)
+
     def stats(self, since: str | None = None) -> dict[str, Any]:
         """The token report, as `brain-stats --json` prints it. `since` is a span such as `7d`, or a date."""
         return reporting.report(self._workspace, since)

@@ -13,7 +13,7 @@ from brainexec.base.project import Project, find_project, project_id
 
 @dataclass(frozen=True, slots=True)
 class ProjectRecord:
-    """Stored as `projects/<id>/project.json`."""
+    """Stored as `projects/<id>/project.json` and, if it is excluded, `excluded/<id>`."""
 
     id: str
     name: str
@@ -35,55 +35,65 @@ class ProjectList:
         if name := os.environ.get("BRAINEXEC_PROJECT", "").strip():
             chosen = self.named(name, project.root)
             return Project(chosen.id, project.root, chosen.name)
-        mapped = self.mapped_folders()
-        real = Path(os.path.realpath(folder)) if mapped else folder
-        in_git = bool(mapped) and (project.root / ".git").exists()
-        for candidate in (real, *real.parents) if mapped else ():
-            if id := mapped.get(str(candidate)):
-                project = Project(id, project.root if in_git else candidate, project.name)
-                break
-            if in_git and candidate == project.root:
-                # Another worktree of this repository may be the one that was mapped.
-                same = (id for path, id in mapped.items() if _is_root_of(Path(path), project))
-                project = replace(project, id=next(same, project.id))
-                break
+        project = _as_mapped(project, folder, self.mapped_folders())
         known = self.get(project.id)
         return replace(project, name=known.name) if known else project
+
+    def excluding(self, id: str, folder: Path) -> set[str]:
+        """Which excluded projects are this one, or hold the folder. No mapping or override leads out of one."""
+        excluded = self._excluded()
+        if not excluded:
+            return excluded
+        found, mapped, real = {id}, self.mapped_folders(), Path(os.path.realpath(folder))
+        while True:
+            project = find_project(real)
+            found.add(project.id)
+            within = _mapped_in(project, mapped)
+            found.update(within[str(each)] for each in (real, *real.parents) if str(each) in within)
+            if project.root == project.root.parent:
+                return found & excluded
+            real = project.root.parent
 
     def get(self, id: str) -> ProjectRecord | None:
         stored = _read(self.folder_of(id) / "project.json")
         if not stored:
             return None
         return ProjectRecord(
-            id, stored.get("name", id), stored.get("root", ""), stored.get("parent"), bool(stored.get("excluded"))
+            id, stored.get("name", id), stored.get("root", ""), stored.get("parent"), id in self._excluded()
         )
 
     def record_of(self, project: Project) -> ProjectRecord:
-        return self.get(project.id) or ProjectRecord(project.id, project.name, str(project.root))
+        excluded = project.id in self._excluded()
+        return self.get(project.id) or ProjectRecord(project.id, project.name, str(project.root), excluded=excluded)
 
     def all(self) -> list[ProjectRecord]:
         found = (self.get(path.parent.name) for path in self._home.glob("projects/*/project.json"))
         return sorted(filter(None, found), key=lambda record: (record.name.casefold(), record.id))
 
-    def find(self, reference: str) -> ProjectRecord:
-        """By id, name or folder."""
-        if found := self._called(reference):
+    def find(self, reference: str, cwd: Path = Path()) -> ProjectRecord:
+        """By id, name or folder. A folder's project need not have been used yet."""
+        if found := self.called(reference):
             return found
-        if os.path.isdir(reference) and (found := self.get(self.resolve(Path(reference)).id)):  # noqa: PTH112
-            return found
+        if reference and os.path.isdir(folder := cwd / reference):  # noqa: PTH112 - it may be no valid path.
+            return self.record_of(_as_mapped(find_project(folder), folder, self.mapped_folders()))
         names = ", ".join(record.name for record in self.all()[:20]) or "none"
         raise BrainError(f"there is no project {reference[:80]!r} (known: {names})")
 
     def named(self, name: str, root: Path) -> ProjectRecord:
         """The project with this id or name or, if there is none, a new one that is not saved yet."""
         id = project_id(name, f"name:{name}")
-        return self.get(id) or self._called(name) or ProjectRecord(id, name, str(root))
+        return self.get(id) or self.called(name) or ProjectRecord(id, name, str(root))
 
     def save(self, record: ProjectRecord) -> None:
         if record.parent and record.id in [record.parent, *(each.id for each in self.ancestors(record.parent))]:
             raise BrainError(f"{record.name} cannot inherit from itself or from one of its own sub-projects")
-        stored = {name: value for name, value in asdict(record).items() if name != "id"}
+        stored = {name: value for name, value in asdict(record).items() if name not in ("id", "excluded")}
         _write(self.folder_of(record.id) / "project.json", stored)
+        marker = self._home / "excluded" / record.id
+        if record.excluded:
+            replace_private_file(marker, b"")
+        elif record.id in self._excluded():
+            marker.unlink(missing_ok=True)
 
     def ancestors(self, id: str) -> list[ProjectRecord]:
         """Nearest first."""
@@ -101,21 +111,52 @@ class ProjectList:
         mapped = {**self.mapped_folders(), os.path.realpath(folder): id}
         _write(self._home / "folders.json", {path: each for path, each in mapped.items() if each})
 
-    def _called(self, reference: str) -> ProjectRecord | None:
+    def called(self, reference: str) -> ProjectRecord | None:
+        """By id or name."""
         found = [record for record in self.all() if reference in (record.id, record.name)]
         if len(found) > 1:
             choices = ", ".join(f"{record.id} ({record.root})" for record in found)
             raise BrainError(f"several projects are named {reference}; give the id: {choices}")
         return found[0] if found else None
 
+    def _excluded(self) -> set[str]:
+        """An empty file for each, so that every call can ask without reading all the records."""
+        try:
+            return {path.name for path in (self._home / "excluded").iterdir()}
+        except (FileNotFoundError, NotADirectoryError):
+            return set()
+        except OSError as error:
+            raise BrainError(f"{error.filename}: cannot be read: {error.strerror}") from error
 
-def _is_root_of(folder: Path, project: Project) -> bool:
-    other = find_project(folder)
-    return other.id == project.id and other.root == folder
+
+def _as_mapped(project: Project, folder: Path, mapped: dict[str, str]) -> Project:
+    if not mapped:
+        return project
+    real, in_git, within = Path(os.path.realpath(folder)), _is_in_git(project), _mapped_in(project, mapped)
+    for candidate in (real, *real.parents):
+        if id := within.get(str(candidate)):
+            return Project(id, project.root if in_git else candidate, project.name)
+        if in_git and candidate == project.root:
+            break
+    return project
+
+
+def _mapped_in(project: Project, mapped: dict[str, str]) -> dict[str, str]:
+    """A folder that was mapped in one worktree of a repository is mapped in all of them."""
+    moved = {}
+    for path, id in mapped.items() if _is_in_git(project) else ():
+        other = find_project(Path(path))
+        if other.id == project.id and Path(path).is_relative_to(other.root):
+            moved[str(project.root / Path(path).relative_to(other.root))] = id
+    return moved | mapped
+
+
+def _is_in_git(project: Project) -> bool:
+    return os.path.lexists(project.root / ".git")
 
 
 def _read(path: Path) -> dict[str, Any]:
-    """A damaged file is an error, since it may say that a project is excluded."""
+    """A damaged file is an error, since it may map a folder to an excluded project."""
     try:
         stored = json.loads(path.read_bytes())
     except OSError:

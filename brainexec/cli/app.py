@@ -3,7 +3,7 @@
 import click
 
 from brainexec import __version__
-from brainexec.cli import archive, memory, parsers, running, stats
+from brainexec.cli import archive, hosts, conventions, memory, parsers, projects, running, stats
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,7 +25,15 @@ for _command in (
     memory.approve,
     memory.resume,
     memory.sessions,
+    projects.project,
+    conventions.learn,
+    conventions.seed,
+    conventions.export,
     parsers.parsers,
     parsers.trust,
+    hosts.install,
+    hosts.uninstall,
+    hosts.doctor,
+    hosts.hook,
 ):
     app.add_command(_command)

@@ -21,6 +21,8 @@ _ADVICE = {
     "deny": "Do not work around it; tell the user if the command is needed.",
     "ask": "Run it with the host's own shell tool, so that the user is asked.",
 }
+# A mapping or a parent brings another project's prompt, rules or exclusion with it.
+_PROJECT_CHANGES = ("prompt", "describe", "exclude", "include", "map", "unmap", "parent")
 _NEEDS_USER = "That needs the user: ask them to do it themselves."
 
 
@@ -83,6 +85,9 @@ def _check_approvals(invocations: tuple[Invocation, ...]) -> None:
         action, *arguments = subcommand_words(invocation.argv) or ("",)
         if action in ("trust", "approve") or (action == "remember" and "--approve" in arguments):
             raise RefusedError(f"not run: `brainexec {action}` here gives the user's approval. {_NEEDS_USER}")
+        change = next((word for word in arguments if not word.startswith("-")), "")
+        if action == "project" and change in _PROJECT_CHANGES:
+            raise RefusedError(f"not run: `brainexec project {change}` decides what agents are told. {_NEEDS_USER}")
 
 
 def _check_guard_files(invocations: tuple[Invocation, ...], cwd: str, home: Path, rule_files: list[str]) -> None:
@@ -95,5 +100,6 @@ def _check_guard_files(invocations: tuple[Invocation, ...], cwd: str, home: Path
     inside_home = os.path.realpath(home) + os.sep
     for path in changed:
         holds_trust = path.startswith(inside_home) and f"{os.sep}trust" in path[len(inside_home) - 1 :]
-        if path in guarded or holds_trust or (path in holders and path in removed):
+        holds_exclusion = f"{path}{os.sep}".startswith(f"{inside_home}excluded{os.sep}")
+        if path in guarded or holds_trust or holds_exclusion or (path in holders and path in removed):
             raise RefusedError(f"not run: it would change {path}, which decides what may run. {_NEEDS_USER}")

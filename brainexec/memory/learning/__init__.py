@@ -1,0 +1,1 @@
+"""Conventions worked out from a project's history and files."""

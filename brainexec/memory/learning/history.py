@@ -1,0 +1,157 @@
+"""A bounded reading of git's history, which neither writes to the repository nor fetches."""
+
+import os
+import re
+import subprocess
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from pathlib import Path
+
+MOST_COMMITS = 5_000
+_MOST_SECONDS = 60
+_MOST_REFS = 500
+# A larger commit is an import or a reformatting, and says nothing about which files belong together.
+_LARGEST_CHANGE = 40
+_LONGEST_MESSAGE = 10_000
+_CHUNK_BYTES = 1 << 16
+
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+# Without showRoot=false, the oldest commit of a shallow clone would seem to change every file.
+_LOG = ("-c", "log.showRoot=false", "log", "-z", "--name-status", "--no-show-signature", "--encoding=UTF-8")
+# No message or path holds a NUL and no status is empty, so an empty field after the message starts the next commit.
+_FORMAT = "--format=%x00%P%x00%an <%ae>%x00%B"
+_BOT = re.compile(r"(?i)\[bot\]|[-_ ]bot <|^(?:dependabot|renovate|github.actions|pre-commit-ci|bors)\b")
+_WORDED_BY_GIT = re.compile(r'Revert "|Reapply "|(?:fixup|squash|amend)! |Merge (?:branch|pull request|remote)')
+
+
+class UnreadableHistoryError(Exception):
+    """Git is missing or gave up; the message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    author: str
+    subject: str
+    body: str
+    is_merge: bool
+    size: int
+    files: tuple[str, ...]
+    """Those that it edited, by today's names. Empty for a merge, a first commit and a very large one."""
+
+    @property
+    def is_by_bot(self) -> bool:
+        return bool(_BOT.search(self.author))
+
+
+@dataclass(frozen=True)
+class History:
+    commits: Sequence[Commit] = ()
+    """Newest first."""
+    branches: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    notes: list[str] = field(default_factory=list)
+    """What was not read."""
+
+    @cached_property
+    def work(self) -> list[Commit]:
+        """Without merges and bots."""
+        return [commit for commit in self.commits if not (commit.is_merge or commit.is_by_bot)]
+
+    @cached_property
+    def written(self) -> list[Commit]:
+        """Those whose message their author worded."""
+        return [commit for commit in self.work if commit.subject and not _WORDED_BY_GIT.match(commit.subject)]
+
+
+def read_history(root: Path, progress: Callable[[int, int], None], most: int = MOST_COMMITS) -> History:
+    if not (root / ".git").exists():
+        return History(notes=["this is no git repository, so only the files were read"])
+    total = int(_ask(root, "rev-list", "--count", f"--max-count={most + 1}", "--ignore-missing", "HEAD", "--"))
+    if not total:
+        return History(notes=["the repository has no commits yet, so only the files were read"])
+    commits = []
+    for commit in _commits(_log_fields(root, most)):
+        commits.append(commit)
+        progress(len(commits), min(total, most))
+    notes = [f"only the latest {len(commits)} commits were read"] if len(commits) < total else []
+    if _ask(root, "rev-parse", "--is-shallow-repository") == "true":
+        notes.append("the clone is shallow; `git fetch --unshallow` would give more evidence")
+    branches = [*_refs(root, "refs/heads", depth=2), *_refs(root, "refs/remotes", depth=3)]
+    return History(commits, branches, _refs(root, "refs/tags", depth=2), notes)
+
+
+def _refs(root: Path, prefix: str, depth: int) -> list[str]:
+    options = (f"--count={_MOST_REFS}", "--sort=-version:refname", f"--format=%(refname:lstrip={depth})")
+    return _ask(root, "for-each-ref", *options, prefix).split()
+
+
+def _start(root: Path, *arguments: str, errors: int) -> subprocess.Popen[bytes]:
+    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1"}
+    try:
+        return subprocess.Popen(
+            [*_GIT, *arguments],
+            cwd=root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        )
+    except OSError as error:
+        raise UnreadableHistoryError(f"git cannot be started: {error.strerror}") from error
+
+
+def _ask(root: Path, *arguments: str) -> str:
+    with _start(root, *arguments, errors=subprocess.PIPE) as git:
+        try:
+            answer, complaint = git.communicate(timeout=_MOST_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            git.kill()
+            raise UnreadableHistoryError(f"git {arguments[0]} took more than {_MOST_SECONDS} seconds") from error
+    if git.returncode:
+        raise UnreadableHistoryError(complaint.decode(errors="replace").strip().partition("\n")[0])
+    return answer.decode(errors="replace").strip()
+
+
+def _log_fields(root: Path, most: int) -> Iterator[str]:
+    """Ends early, without an error, when the time is up."""
+    # Finding a file that was moved and edited at once takes its contents, which a partial clone lacks.
+    is_partial = re.search(r"(?m)\.(?:promisor|partialclone)$", _ask(root, "config", "--list", "--name-only"))
+    options = (_FORMAT, f"--max-count={most}", "-M100%" if is_partial else "-M", "-l200")
+    with _start(root, *_LOG, *options, "HEAD", "--", errors=subprocess.DEVNULL) as git:
+        assert git.stdout is not None
+        timer = threading.Timer(_MOST_SECONDS, git.kill)
+        timer.start()
+        try:
+            rest = b""
+            for chunk in iter(partial(os.read, git.stdout.fileno(), _CHUNK_BYTES), b""):
+                *fields, rest = (rest + chunk).split(b"\0")
+                yield from (each.decode(errors="replace") for each in fields)
+        finally:
+            timer.cancel()
+    if git.returncode > 0:
+        raise UnreadableHistoryError(f"git log exited with {git.returncode}; objects may be missing")
+
+
+def _commits(fields: Iterator[str]) -> Iterator[Commit]:
+    todays_names: dict[str, str] = {}
+    next(fields, None)
+    while len(header := list(islice(fields, 3))) == 3:
+        parents, author, message = header
+        changes = takewhile(bool, fields)
+        size, files, moves = 0, [], {}
+        for status in map(str.strip, changes):
+            size += 1
+            old = next(changes, "") if status.startswith("R") else None
+            path = next(changes, "")
+            today = todays_names.get(path, path)
+            if old:
+                moves[old] = today
+            if status != "R100":
+                files.append(today)
+        todays_names.update(moves)
+        subject, _, body = message[:_LONGEST_MESSAGE].replace("\r\n", "\n").strip().partition("\n")
+        edited = tuple(sorted(set(files))) if size <= _LARGEST_CHANGE else ()
+        yield Commit(author, subject.strip(), body.strip(), " " in parents, size, edited)

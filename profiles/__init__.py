@@ -1,0 +1,1 @@
+"""One TOML file of ready-made entries for each stack."""
