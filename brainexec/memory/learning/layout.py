@@ -67,8 +67,9 @@ def layout_of_tests(tree: Tree) -> Iterator[Convention]:
         for path in tests
     ]
     if len(tests) >= ENOUGH_CASES:
-        names = with_counts(ranked(f"`{naming_of_test(path)}`" for path in tests)[:3])
-        text = f"The {len(tests)} test files lie {with_counts(ranked(places)[:3])} and are named {names}"
+        no_stray = len(tests) // 10
+        names = with_counts(ranked((f"`{naming_of_test(path)}`" for path in tests), no_stray)[:3])
+        text = f"The {len(tests)} test files lie {with_counts(ranked(places, no_stray)[:3])} and are named {names}"
         yield Convention(text=text, roles=("tests",))
 
 
