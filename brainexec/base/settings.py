@@ -40,12 +40,20 @@ class MemorySettings:
 
 
 @dataclass(frozen=True)
+class HookSettings:
+    compress: bool = True
+    trap: bool = True
+    harmless: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     reply: ReplySettings = ReplySettings()
     archive: ArchiveSettings = ArchiveSettings()
     shell: ShellSettings = ShellSettings()
     secrets: SecretSettings = SecretSettings()
     memory: MemorySettings = MemorySettings()
+    hooks: HookSettings = HookSettings()
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each role's other names."""
 

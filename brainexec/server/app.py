@@ -19,12 +19,15 @@ from brainexec.actions.reporting import report_text
 from brainexec.archive.baseline import host_named
 from brainexec.base.errors import BrainError
 from brainexec.brain import Brain
+from brainexec.hosts import hook, link
 from brainexec.server.tools import INSTRUCTIONS, TOOLS
 from brainexec.shell import Cancel, stop_all
 
 # Several hosts give up on a call after 60 seconds.
 _DEFAULT_WAIT = 50
 _MOST_CALLS_AT_ONCE = 64
+# For a host's hooks. It is not listed, so it costs no tokens. It runs no command and approves nothing.
+_HOOK_TOOL = "hook"
 
 Context = ServerRequestContext[Any]
 
@@ -35,6 +38,7 @@ class Handlers:
         self._tools = {tool.name: tool for tool in TOOLS}
         self._threads = anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE)
         self._listed = False
+        self._serves_hooks = False
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         tools = listing()
@@ -48,7 +52,7 @@ class Handlers:
         return tools
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if client := context.session.client_params:
+        if (client := context.session.client_params) and not self._serves_hooks:
             self._brain.workspace.host = host_named(client.client_info.name)
         cancel = Cancel()
         try:
@@ -66,6 +70,12 @@ class Handlers:
         return _result(text, is_error=False)
 
     def _call(self, name: str, given: Mapping[str, Any], cancel: Cancel) -> str:
+        if name == _HOOK_TOOL:
+            self._serves_hooks = True
+            host, event = str(given.get("host")), str(given.get("event"))
+            return hook.answer_in(self._brain.workspace, host, event, given.get("payload", {}))
+        if not self._serves_hooks:
+            link.follow(self._brain.workspace)
         if name not in self._tools:
             raise BrainError(f"there is no tool {name} (known: {', '.join(self._tools)})")
         arguments = self._tools[name].checked(given)

@@ -1,0 +1,98 @@
+"""Commands that put brainexec into an agent's host, check it there, and take it out."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from brainexec.cli.common import json_option, opened_brain, show, show_json
+from brainexec.hosts import hook as hooks
+from brainexec.hosts.doctor import examine
+from brainexec.hosts.installer import Edit, Installer
+from brainexec.hosts.setup import Wanted, own_program
+from brainexec.hosts.table import HOSTS
+from brainexec.parsing import plural
+
+_hosts_argument = click.argument("hosts", metavar="HOST...", nargs=-1, required=True, type=click.Choice(list(HOSTS)))
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+@click.command(epilog=f"Hosts: {', '.join(HOSTS)}.")
+@_hosts_argument
+@_dry_run_option
+@click.option("--status-line/--no-status-line", default=None, help="Show the tokens saved in the host's status line.")
+def install(hosts: tuple[str, ...], dry_run: bool, status_line: bool | None) -> None:
+    """Set up the server, the hooks and the commands in each HOST."""
+    with opened_brain() as brain:
+        plans = []
+        for host in dict.fromkeys(hosts):
+            installer = Installer(host, brain.workspace.home)
+            had_status_line = bool(installer.receipt and installer.receipt.status_line)
+            wanted = Wanted(own_program(), had_status_line if status_line is None else status_line)
+            plans.append((HOSTS[host].title, installer, wanted, installer.edits_to_install(wanted)))
+        for title, installer, wanted, edits in plans:
+            if dry_run:
+                _show_plan(title, edits)
+            else:
+                backups = installer.install(wanted, edits)
+                _show_done(title, edits, backups, "installed; it loads at the next start" if edits else "up to date")
+
+
+@click.command()
+@_hosts_argument
+@_dry_run_option
+def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
+    """Take back what `install` did in each HOST. Stored output and memories stay."""
+    with opened_brain() as brain:
+        installers = {host: Installer(host, brain.workspace.home) for host in hosts}
+        plans = {host: installer.edits_to_uninstall() for host, installer in installers.items()}
+        for host, edits in plans.items():
+            if dry_run:
+                _show_plan(HOSTS[host].title, edits)
+            else:
+                backups = installers[host].uninstall(edits)
+                _show_done(HOSTS[host].title, edits, backups, "uninstalled" if edits else "was not installed")
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the settings, the stores and each host, and say how to mend each fault. Exits 1 if there is one."""
+    with opened_brain() as brain:
+        report = examine(brain.workspace)
+    if as_json:
+        show_json({subject: [asdict(check) for check in checks] for subject, checks in report.items()})
+    else:
+        for subject, checks in report.items():
+            show(subject)
+            for check in checks:
+                show(f"  {check.state:8}{check.name}: {check.detail}" + f"\n{'':10}{check.mend}" * bool(check.mend))
+    sys.exit(any(check.state == "fault" for checks in report.values() for check in checks))
+
+
+@click.command()
+@click.argument("host")
+@click.argument("event")
+def hook(host: str, event: str) -> None:
+    """Answer the payload of a host's hook on stdin. Always exits 0."""
+    hooks.main([host, event])
+
+
+def _show_plan(title: str, edits: Sequence[Edit]) -> None:
+    show(f"{title}: {plural(len(edits), 'change')}, not made")
+    for edit in edits:
+        show(f"{edit.verb} {edit.path}" + f"\n{edit.diff()}" * (not edit.own))
+
+
+def _show_done(title: str, edits: Sequence[Edit], backups: Sequence[Path], outcome: str) -> None:
+    show(f"{title}: {outcome}")
+    if own := [edit for edit in edits if edit.own]:
+        folder = next(each for each in own[0].path.parents if all(edit.path.is_relative_to(each) for edit in own))
+        show(f"  {plural(len(own), 'file')} in {folder}")
+    for edit in edits:
+        if not edit.own:
+            show(f"  {edit.verb}d {edit.path}")
+    for backup in backups:
+        show(f"  backup: {backup}")

@@ -1,0 +1,1 @@
+"""Claude Code: a plugin with the server, hooks and commands."""

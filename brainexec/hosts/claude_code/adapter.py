@@ -1,0 +1,196 @@
+"""Claude Code's hook payloads as events, and the answers in its words."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from brainexec.base.settings import load_settings
+from brainexec.hosts import events
+from brainexec.hosts.claude_code import places
+from brainexec.hosts.claude_code.announcements import TRAP_SWITCH, Announcement, Announcements, set_trap
+from brainexec.hosts.claude_code.places import HOST, TOOL_PREFIX, hosts_own
+from brainexec.hosts.events import Answer, Event, Origin, Payload, Turn
+
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+AGENT_TOOLS = ("Agent", "Task")
+
+_INSTRUCTION_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+_FAILURE = re.compile(r"Exit code (?P<code>\d+)(?:\n(?P<output>.*))?", re.DOTALL)
+_TRUNCATED = re.compile(r"\[\d+ (?:characters|lines) truncated\]")
+_NOT_TYPED = re.compile(
+    r"\s*(?:<(?:task-notification|teammate-message|(?:local-)?command-|bash-)|\[Request interrupted)"
+)
+_REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
+
+
+def translate(name: str, payload: Payload, home: Path) -> Sequence[Event]:
+    origin = _origin(payload)
+    event = _tool_event(name, payload, origin, home) if "ToolUse" in name else _event(name, payload, origin, home)
+    return [event] if event else []
+
+
+def respond(name: str, payload: Payload, answer: Answer) -> str:
+    if name == "StatusLine":
+        return answer.context
+    fields: dict[str, object] = {}
+    if answer.context:
+        fields["additionalContext"] = answer.context
+    if answer.arguments:
+        fields["updatedInput"] = answer.arguments
+    if answer.output is not None:
+        # With the persisted file's keys, our reply would be shown as a preview of that file.
+        kept = {key: value for key, value in _table(payload, "tool_response").items() if "persisted" not in key}
+        fields["updatedToolOutput"] = {"stderr": "", "interrupted": False, **kept, "stdout": answer.output}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, **fields}}) if fields else ""
+
+
+def turns(rows: Iterable[Payload]) -> Iterator[Turn]:
+    """Rows of other types hold the system prompt, and our own injected text."""
+    for row in rows:
+        if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isCompactSummary"):
+            continue
+        content = _table(row, "message").get("content") or ""
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        text = _REMINDER.sub("", "\n".join(block["text"] for block in blocks if block.get("type") == "text"))
+        if text.strip() and "uuid" in row and not row.get("isApiErrorMessage") and not _NOT_TYPED.match(text):
+            moment = datetime.fromisoformat(row["timestamp"]).timestamp() if "timestamp" in row else None
+            yield Turn(row["type"], text, row["uuid"], moment)
+
+
+def _origin(payload: Payload) -> Origin:
+    if not payload["session_id"]:
+        raise ValueError("the payload names no conversation")
+    cwd = Path(payload["cwd"])
+    folder = os.environ.get("CLAUDE_PROJECT_DIR") or _table(payload, "workspace").get("project_dir") or cwd
+    agent_id, agent_name = payload.get("agent_id") or None, payload.get("agent_type") or None
+    transcript = hosts_own(payload.get("transcript_path"), "projects")
+    return Origin(HOST, payload["session_id"], Path(folder), cwd, agent_id, agent_name, transcript)
+
+
+def _event(name: str, payload: Payload, origin: Origin, home: Path) -> Event | None:
+    if name in ("UserPromptSubmit", "Stop", "SubagentStop"):
+        Announcements(home, origin.session).withdraw_all(origin.agent_id)
+    match name:
+        case "SessionStart":
+            if _trap_is_on(home):
+                set_trap(home, origin.session)
+            return events.Started(origin, payload.get("source") not in ("resume", "fork"), _INSTRUCTION_FILES)
+        case "UserPromptSubmit" if not _NOT_TYPED.match(payload["prompt"]):
+            return events.Prompted(origin, payload["prompt"])
+        case "Stop" | "PreCompact":
+            return events.TurnEnded(origin)
+        case "SessionEnd":
+            return events.Ended(origin)
+        case "SubagentStart":
+            return events.AgentStarted(origin, _call_that_started(origin))
+        case "SubagentStop" | "TeammateIdle" if origin.agent_name:  # Compaction stops an agent that has no name.
+            transcript = hosts_own(payload.get("agent_transcript_path"), "projects") or _agent_file(origin, ".jsonl")
+            return events.AgentStopped(origin, payload.get("last_assistant_message") or "", transcript)
+        case "TaskCompleted":
+            return events.TaskCompleted(origin, payload["task_subject"])
+        case "StatusLine":
+            return events.StatusAsked(origin)
+    return None
+
+
+def _tool_event(name: str, payload: Payload, origin: Origin, home: Path) -> Event | None:
+    tool, given = payload["tool_name"], _table(payload, "tool_input")
+    if tool == "Bash":
+        if name == "PreToolUse":
+            _announce(payload, origin, home)
+            return None
+        return _bash_finished(payload, origin, home, failed=name == "PostToolUseFailure")
+    if name == "PreToolUse" and tool in AGENT_TOOLS:
+        kind = given.get("subagent_type") or "general-purpose"
+        words = (given.get(key) or "" for key in ("name", "description", "prompt"))
+        return events.AgentPlanned(origin, payload["tool_use_id"], kind, *words)
+    if name == "PreToolUse" and tool.startswith(TOOL_PREFIX):
+        return events.ToolCalled(origin, tool.removeprefix(TOOL_PREFIX), given)
+    if name == "PostToolUse" and tool in EDIT_TOOLS:
+        return events.FilesEdited(origin, [given.get("file_path") or given["notebook_path"]])
+    return None
+
+
+def _announce(payload: Payload, origin: Origin, home: Path) -> None:
+    given = _table(payload, "tool_input")
+    if not given.get("run_in_background") and not _stands_back(origin, home):
+        trap = _trap_is_on(home)
+        announcement = Announcement(str(origin.folder), str(origin.cwd), origin.agent_id, origin.agent_name, trap)
+        Announcements(home, origin.session).announce(given["command"], payload["tool_use_id"], announcement)
+
+
+def _bash_finished(payload: Payload, origin: Origin, home: Path, failed: bool) -> Event | None:
+    command, call_id = _table(payload, "tool_input")["command"], payload.get("tool_use_id") or None
+    announcements, response = Announcements(home, origin.session), _table(payload, "tool_response")
+    if task_id := response.get("backgroundTaskId"):
+        announcements.note_background(task_id)
+    if announced := announcements.withdraw(command, call_id or ""):
+        origin = replace(origin, cwd=Path(announced.cwd))  # The payload's is where the command ended.
+    status, output = _result(payload) if failed else _result_of_success(response)
+    if output is None or _stands_back(origin, home):
+        return None
+    if status and (memories := announcements.take_stored(command)) is not None:
+        return events.AlreadyAnswered(origin, memories) if memories else None
+    if status and isinstance(output, str) and (spool := announcements.spool_named_in(command, output)):
+        return events.ShellFinished(origin, command, spool, status, places.ROOM_ON_FAILURE, call_id, shown=output)
+    if failed:
+        cut = bool(_TRUNCATED.search(str(output)))
+        return events.ShellFinished(origin, command, output, status, places.ROOM_ON_FAILURE, call_id, False, cut)
+    return events.ShellFinished(origin, command, output, status, places.ROOM_ON_SUCCESS, call_id)
+
+
+def _result(payload: Payload) -> tuple[int, str | None]:
+    found = _FAILURE.fullmatch(payload["error"])
+    if found is None or payload.get("is_interrupt") in (True, "true"):
+        return 0, None
+    return int(found["code"]), found["output"] or ""
+
+
+def _result_of_success(response: Payload) -> tuple[int, str | Path | None]:
+    """Status 1 of `grep` or `diff` counts as a success, and comes with an interpretation."""
+    status = 1 if response.get("returnCodeInterpretation") else 0
+    if any(response.get(key) for key in ("backgroundTaskId", "interrupted", "isImage")):
+        return status, None
+    if persisted := response.get("persistedOutputPath"):
+        path = hosts_own(persisted, "projects")
+        is_whole = path and path.parent.name == "tool-results" and path.is_file()
+        return status, path if is_whole else None
+    return status, response["stdout"]
+
+
+def _trap_is_on(home: Path) -> bool:
+    hooks = load_settings(home).hooks
+    return hooks.compress and hooks.trap and os.environ.get(TRAP_SWITCH) != "0"
+
+
+def _stands_back(origin: Origin, home: Path) -> bool:
+    """Then nothing is stored either, or a search would show what the other hook hid."""
+    from brainexec.hosts.claude_code.rivals import rivals
+
+    return bool(rivals(origin.folder, load_settings(home).hooks.harmless))
+
+
+def _call_that_started(origin: Origin) -> str | None:
+    if path := _agent_file(origin, ".meta.json"):
+        with suppress(OSError, ValueError, KeyError):
+            return str(json.loads(path.read_bytes())["toolUseId"])
+    return None
+
+
+def _agent_file(origin: Origin, ending: str) -> Path | None:
+    if origin.transcript is None:
+        return None
+    return hosts_own(f"{origin.transcript.with_suffix('')}/subagents/agent-{origin.agent_id}{ending}", "projects")
+
+
+def _table(payload: Payload, key: str) -> dict[str, Any]:
+    """An `mcp_tool` hook passes an object as JSON text, and a missing one as an empty text."""
+    value = payload.get(key) or {}
+    value = json.loads(value) if isinstance(value, str) else value
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,128 @@
+"""The plugin's files, our entries in Claude Code's settings, and what can keep them from working."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from brainexec import __version__
+from brainexec.base.settings import load_settings
+from brainexec.hosts.claude_code.adapter import AGENT_TOOLS, EDIT_TOOLS
+from brainexec.hosts.claude_code.announcements import TRAP_SWITCH
+from brainexec.hosts.claude_code.commands import COMMANDS, SKILL
+from brainexec.hosts.claude_code.places import HOST, PLUGIN, SERVER, TOOL_PREFIX, config_folder, plugin_folder
+from brainexec.hosts.claude_code.rivals import enabled_plugins, rivals, settings_of
+from brainexec.hosts.doctor import version_check
+from brainexec.hosts.json_config import JsonItems, JsonValue, dumped
+from brainexec.hosts.setup import Change, Check, OwnFile, Wanted
+
+VERIFIED_VERSION = "2.1.358"
+
+_HOOK_SECONDS = 20
+_ALLOWED = [f"{TOOL_PREFIX}{tool}" for tool in ("search", "read", "resume", "stats")]
+_COMMON_FIELDS = ("session_id", "transcript_path", "cwd", "agent_id", "agent_type")
+_TOOL_FIELDS = ("tool_name", "tool_use_id", "tool_input")
+# Event, matcher, and the fields that it needs beyond the common ones.
+_SERVED_HOOKS = (
+    ("UserPromptSubmit", "", ("prompt",)),
+    ("PreToolUse", f"^(Bash|{'|'.join(AGENT_TOOLS)}|{TOOL_PREFIX}.*)$", _TOOL_FIELDS),
+    ("PostToolUse", "Bash", (*_TOOL_FIELDS, "tool_response")),
+    ("PostToolUse", "|".join(EDIT_TOOLS), _TOOL_FIELDS),
+    ("PostToolUseFailure", "Bash", (*_TOOL_FIELDS, "error", "is_interrupt")),
+    ("SubagentStart", "", ()),
+    ("SubagentStop", "", ("agent_transcript_path", "last_assistant_message")),
+    ("TeammateIdle", "", ()),
+    ("TaskCompleted", "", ("task_subject",)),
+    ("PreCompact", "", ()),
+    ("Stop", "", ()),
+)
+
+
+def detect() -> bool:
+    return bool(shutil.which("claude")) or config_folder().is_dir()
+
+
+def plan(wanted: Wanted) -> Sequence[Change]:
+    program, *arguments = wanted.program
+    manifest = {
+        "name": PLUGIN,
+        "version": __version__,
+        "description": "Short, searchable command output, and memory by role",
+        "author": {"name": "brainexec"},
+    }
+    files = {
+        ".claude-plugin/plugin.json": dumped(manifest),
+        ".mcp.json": dumped({"mcpServers": {SERVER: {"command": program, "args": [*arguments, "serve"]}}}),
+        "hooks/hooks.json": dumped({"hooks": _hooks(wanted)}),
+        "bin/brainexec": f'#!/bin/sh\nexec {shlex.join(wanted.program)} "$@"\n',
+        "skills/writing-memories/SKILL.md": SKILL,
+        **{f"commands/{name}.md": command.text(name) for command in COMMANDS for name in command.names},
+    }
+    settings = config_folder() / "settings.json"
+    status_line = {"type": "command", "command": shlex.join([*wanted.program, "hook", HOST, "StatusLine"])}
+    return [
+        *(OwnFile(plugin_folder() / name, text) for name, text in files.items()),
+        JsonItems(settings, ("permissions", "allow"), _ALLOWED, is_ours=_ALLOWED.__contains__),
+        JsonValue(settings, ("statusLine",), status_line if wanted.status_line else None, is_ours=_is_our_status_line),
+    ]
+
+
+def checks(folder: Path, home: Path) -> Iterator[Check]:
+    yield version_check("claude", VERIFIED_VERSION)
+    yield _hooks_check(folder)
+    hooks = load_settings(home).hooks
+    if others := rivals(folder, hooks.harmless):
+        yield Check(
+            "compression",
+            "warning",
+            f"standing back from Bash output, which another hook may replace: {'; '.join(others)}",
+            f"If it replaces no output, add a part of its command to hooks.harmless in {home / 'config.toml'}.",
+        )
+    elif not hooks.compress:
+        yield Check("compression", "warning", "off", "Remove hooks.compress from the settings.")
+    elif sys.platform == "win32":
+        yield Check("compression", "ok", "on for commands that succeed")
+    elif not hooks.trap or os.environ.get(TRAP_SWITCH) == "0":
+        yield Check("compression", "warning", "off for commands that fail", f"Unset hooks.trap and {TRAP_SWITCH}.")
+    else:
+        yield Check("compression", "ok", "on")
+
+
+def _hooks_check(folder: Path) -> Check:
+    name = f"{PLUGIN}@skills-dir"
+    if enabled_plugins(folder).get(name) is False:
+        return Check("hooks", "fault", "the plugin is disabled", f"Run `claude plugin enable {name}`.")
+    for switch in ("disableAllHooks", "allowManagedHooksOnly"):
+        values = [(path, settings[switch]) for path, settings in settings_of(folder).items() if switch in settings]
+        if values and values[-1][1]:
+            return Check("hooks", "fault", f"{switch} is set in {values[-1][0]}", f"Remove {switch}.")
+    return Check("hooks", "ok", "enabled")
+
+
+def _hooks(wanted: Wanted) -> dict[str, list[object]]:
+    def process(event: str) -> dict[str, object]:
+        program, *arguments = wanted.program
+        return {"type": "command", "command": program, "args": [*arguments, "hook", HOST, event]}
+
+    # No server runs at launch or at exit, and a plugin's SessionEnd hook gets only 1.5 seconds unless it is async.
+    hooks: dict[str, list[object]] = {
+        "SessionStart": [{"hooks": [{**process("SessionStart"), "timeout": _HOOK_SECONDS}]}],
+        "SessionEnd": [{"hooks": [{**process("SessionEnd"), "async": True}]}],
+    }
+    for event, matcher, fields in _SERVED_HOOKS:
+        payload = {field: f"${{{field}}}" for field in (*_COMMON_FIELDS, *fields)}
+        hook = {
+            "type": "mcp_tool",
+            "server": f"plugin:{PLUGIN}:{SERVER}",
+            "tool": "hook",
+            "input": {"host": HOST, "event": event, "payload": payload},
+            "timeout": _HOOK_SECONDS,
+        }
+        hooks.setdefault(event, []).append({**({"matcher": matcher} if matcher else {}), "hooks": [hook]})
+    return hooks
+
+
+def _is_our_status_line(value: object) -> bool:
+    return isinstance(value, dict) and str(value.get("command")).endswith(f"brainexec hook {HOST} StatusLine")

@@ -1,0 +1,155 @@
+"""What happens in a host, in words that all hosts share, and what brainexec answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+Payload = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    host: str
+    session: str
+    """The host's id for the conversation, which its sub-agents share."""
+    folder: Path
+    """Decides the project."""
+    cwd: Path
+    agent_id: str | None = None
+    """None for the main agent."""
+    agent_name: str | None = None
+    """From which the role follows."""
+    transcript: Path | None = None
+    """A file of JSON lines that the host appends to, and that its adapter's `turns` reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: str
+    """`user` or `assistant`."""
+    text: str
+    key: str
+    """The same whenever this turn is reported."""
+    time: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True)
+class Started(Event):
+    needs_brief: bool = True
+    """False if the agent still has its context, as after a resume."""
+    instruction_files: Sequence[str] = ()
+    """Relative to the project's root."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompted(Event):
+    prompt: str
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnded(Event):
+    turns: Sequence[Turn] = ()
+    """For a host that has no transcript."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ended(Event):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ShellFinished(Event):
+    command: str
+    output: str | Path
+    exit_code: int | None
+    room: int
+    """The characters that the host shows whole."""
+    call_id: str | None = None
+    replaceable: bool = True
+    cut: bool = False
+    """The host has already left a part of the output out."""
+    shown: str | None = None
+    """The summary that the agent has had, if one was made where the store could not be written."""
+
+
+@dataclass(frozen=True, slots=True)
+class AlreadyAnswered(Event):
+    """An earlier hook handled this command, but had no way to pass on its context."""
+
+    context: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCalled(Event):
+    """One of our own MCP tools is about to be called."""
+
+    tool: str
+    arguments: Payload
+
+
+@dataclass(frozen=True, slots=True)
+class FilesEdited(Event):
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskCompleted(Event):
+    task: str
+
+
+@dataclass(frozen=True, slots=True)
+class AgentPlanned(Event):
+    """An agent asks for another, whose start will not tell its task."""
+
+    call_id: str
+    kind: str
+    name: str
+    title: str
+    task: str
+
+
+@dataclass(frozen=True, slots=True)
+class AgentStarted(Event):
+    call_id: str | None = None
+    """Of its `AgentPlanned`. Without one, the oldest plan for an agent of its name is taken."""
+
+
+@dataclass(frozen=True, slots=True)
+class AgentStopped(Event):
+    report: str = ""
+    transcript: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StatusAsked(Event):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    context: str = ""
+    """Text to add to what the agent reads."""
+    output: str | None = None
+    """In place of a command's output. None lets the host's own stand."""
+    arguments: Payload | None = None
+    """In place of the arguments of one of our tools."""
+    run_id: str | None = None
+
+
+class Adapter(Protocol):
+    """Translates, and decides nothing. A module can be one."""
+
+    def translate(self, name: str, payload: Payload, home: Path) -> Sequence[Event]:
+        """`name` is the host's word for the event. Most payloads are one event, or none."""
+
+    def respond(self, name: str, payload: Payload, answer: Answer) -> str:
+        """What the hook prints. Empty if there is nothing to say."""
+
+    def turns(self, rows: Iterable[Payload]) -> Iterable[Turn]:
+        """What the user and the agent said in these rows of a transcript."""
