@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint test-install test-clients replies docs
+.PHONY: demo test lint test-install test-clients test-hosts replies docs
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -29,6 +29,10 @@ test-install: $(INSTALLED)
 # Drives the server with the official TypeScript client. Needs Node.js.
 test-clients: $(INSTALLED)
 	bash tests/outside/typescript_client.sh $(BIN)/brainexec
+
+# Drives the real, pinned agent CLIs against a scripted model. Needs Linux, Node.js 22+, iproute2, bubblewrap and socat.
+test-hosts: $(INSTALLED)
+	bash tests/real_hosts/run.sh $(BIN)/python
 
 replies: $(INSTALLED)
 	$(BIN)/python -m tests.fixture_tool refresh

@@ -1,0 +1,26 @@
+"""The hosts' pinned CLIs. Run as a module, it installs those that are missing."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from brainexec.hosts.claude_code.setup import VERIFIED_VERSION as CLAUDE_CODE
+
+CACHE = Path(os.environ.get("HOSTS_CACHE") or Path(__file__).parents[2] / ".hosts").absolute()
+PACKAGES = {"claude": ("@anthropic-ai/claude-code", CLAUDE_CODE)}
+
+
+def path_of(program):
+    return _prefix(program) / "node_modules" / ".bin" / program
+
+
+def _prefix(program):
+    package, version = PACKAGES[program]
+    return CACHE / f"{package.rpartition('/')[2]}-{version}"
+
+
+if __name__ == "__main__":
+    for name, pin in PACKAGES.items():
+        if not path_of(name).exists():
+            options = ["--no-audit", "--no-fund", "--no-package-lock", "--prefix", _prefix(name)]
+            subprocess.run(["npm", "install", *options, "@".join(pin)], check=True)
