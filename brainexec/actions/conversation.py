@@ -5,8 +5,10 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from brainexec.actions import background
 from brainexec.actions.caller import Caller
 from brainexec.actions.summaries import summary_of
+from brainexec.actions.telling import tell, tell_afresh, untold
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.memory import recall
@@ -17,7 +19,11 @@ from brainexec.memory.wording import clipped, framed, without_injected
 
 _MOST_RECALLED = 5
 _LONGEST_TURN = 100_000
+_BRIEF_WAIT_SECONDS = 1.0
+"""For the last run to be noted, since the brief reports its verdict."""
 _WORK_BEFORE_REMINDER = 12
+"""A run counts as one."""
+_WORK_OF_A_DEED = 2
 _REMINDER = 'No handoff covers the recent work. index(kind="handoff") with goal, progress and next keeps it for later.'
 
 
@@ -41,15 +47,11 @@ class Conversation:
         """The memories that bear on a prompt and that the agent has not had. Mostly empty."""
         if self._workspace.excluded or self._memory.is_empty:
             return ""
-        caller, sessions = self._caller, self._memory.sessions
-        told = sessions.told(self.id, caller.agent)
+        workspace, caller = self._workspace, self._caller
         entries = recall.for_prompt(self._memory.library, without_injected(prompt), caller.role)
-        items = [recall.item_of(entry, caller.role) for entry in entries[:_MOST_RECALLED] if entry.id not in told]
-        items += [reminder for reminder in self._reminder() if reminder.key not in told]
-        new = sessions.tell(self.id, caller.agent, [item.key for item in items]) if items else set()
-        return self._charged(
-            framed("dated notes that may bear on this", [f"- {item.line}" for item in items if item.key in new])
-        )
+        items = [*(recall.item_of(entry, caller.role) for entry in entries[:_MOST_RECALLED]), *self._reminder()]
+        news = tell(workspace, caller, untold(workspace, caller, items))
+        return self._charged(framed("dated notes that may bear on this", [f"- {item.line}" for item in news]))
 
     def record(self, prompt: str = "", answer: str = "") -> None:
         """Archive a turn. The same turn again is archived once."""
@@ -64,21 +66,20 @@ class Conversation:
             return ""
         summary = summary_of(self._workspace, self.id)
         self._memory.sessions.update(self.id, summary=summary, ended=time.time())
+        background.request(self._workspace)
         return summary
 
     def _brief(self, task: str | None, continued: Session | None) -> str:
         if self._workspace.excluded:
             return ""
-        self._workspace.settle()
-        caller, sessions = self._caller, self._memory.sessions
+        workspace, caller = self._workspace, self._caller
+        workspace.settle(_BRIEF_WAIT_SECONDS)
         if continued and continued.id != self.id:
-            sessions.touch(caller.session)
-            sessions.update(self.id, continues=continued.id)
-        brief = self._memory.briefs.compose(self._workspace.project.name, caller.role, task, continued)
+            workspace.briefly("linking conversations", lambda: self._memory.sessions.link(caller.session, continued.id))
+        brief = self._memory.briefs.compose(workspace.project.name, caller.role, task, continued)
         if not self._memory.is_empty:
-            # Its tool calls carry the role, and its hooks the agent's id.
-            for agent in {caller.agent, caller.role or caller.agent}:
-                sessions.tell(self.id, agent, brief.items, afresh=True)
+            tell_afresh(workspace, caller, brief.items)
+        background.request(workspace)
         return self._charged(brief.text)
 
     def _add_turn(self, speaker: str, text: str, key: str, moment: float | None = None) -> None:
@@ -94,6 +95,7 @@ class Conversation:
         )
         if turn is None:
             return
+        background.request(self._workspace)
         source = f"{speaker} in {self.id}, turn t{turn.number}"
         for kind, statement in stated_decisions(text, speaker):
             try:
@@ -109,7 +111,8 @@ class Conversation:
         since = handoff.updated if handoff else 0
         deeds = sum(deed.time > since for deed in self._memory.sessions.deeds_in(self.id))
         runs = sum(run.started > since for run in self._workspace.runs.of_session(self.id, _WORK_BEFORE_REMINDER))
-        return [recall.Item(f"reminder:{since}", _REMINDER)] if 2 * deeds + runs >= _WORK_BEFORE_REMINDER else []
+        is_due = _WORK_OF_A_DEED * deeds + runs >= _WORK_BEFORE_REMINDER
+        return [recall.Item(f"reminder:{since}", _REMINDER)] if is_due else []
 
     def _charged(self, text: str) -> str:
         self._workspace.charge("memory", text, role=self._caller.role)
@@ -127,8 +130,7 @@ class HostedConversation(Conversation):
         self._add_turn(speaker, text, key, moment)
 
     def edited(self, paths: Iterable[str], cwd: Path | None = None) -> None:
-        inside = [path for name in paths if not Path(path := self._memory.library.path(name, cwd)).is_absolute()]
-        self._did(EDIT, inside)
+        self._did(EDIT, self._memory.library.paths_inside(paths, cwd))
 
     def completed(self, task: str) -> None:
         self._did(TASK, [clipped(" ".join(without_injected(task).split()))])

@@ -4,10 +4,11 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
+from brainexec.actions import background
 from brainexec.actions.parser_files import ParserFiles
 from brainexec.archive import Runs
 from brainexec.base.errors import BrainError
@@ -20,11 +21,12 @@ from brainexec.memory.memory import Memory
 from brainexec.memory.sessions import SessionKey
 from brainexec.memory.store import Store
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+_Result = TypeVar("_Result")
 
 # Calls come in bursts, and indexing between them would slow each one.
 _INDEXING_DELAY_SECONDS = 1.0
+SHORT_WAIT_SECONDS = 0.3
+"""How long a reply waits for memory's bookkeeping, which a locked store can hold up for seconds."""
 
 
 class Workspace:
@@ -42,8 +44,7 @@ class Workspace:
         self._lock = threading.Lock()
         self._runs: Runs | None = None
         self._indexer: threading.Timer | None = None
-        self._worker: ThreadPoolExecutor | None = None
-        self._last_work: Future[None] | None = None
+        self._last_work: threading.Thread | None = None
 
     @property
     def settings(self) -> Settings:
@@ -53,7 +54,11 @@ class Workspace:
     @property
     def excluded(self) -> bool:
         """Nothing of an excluded project is stored, and nothing is injected into it."""
-        return self.projects.record_of(self.project).excluded
+        return self.excludes(self.folder)
+
+    def excludes(self, folder: Path) -> bool:
+        """Also true for a command that another project runs in an excluded one's folder."""
+        return any(self.projects.excluding(self.project.id, each) for each in {self.folder, folder})
 
     @property
     def session(self) -> SessionKey:
@@ -70,7 +75,8 @@ class Workspace:
     @cached_property
     def memory(self) -> Memory:
         self._register()
-        stores = [Store(self.projects.folder_of(self.project.id), "project"), Store(self.home, "user")]
+        folders = {"project": self.projects.folder_of(self.project.id), "user": self.home}
+        stores = [Store(folder, scope, partial(background.request, self)) for scope, folder in folders.items()]
         ancestors = self.projects.ancestors(self.project.id)
         inherited = [
             Store(self.projects.folder_of(each.id), f"from {each.name}") for each in ancestors if not each.excluded
@@ -96,23 +102,29 @@ class Workspace:
 
     def later(self, what: str, work: Callable[[], object]) -> None:
         """Do this after the reply, in order. A fault goes to the log."""
-        from concurrent.futures import ThreadPoolExecutor
 
-        def guarded() -> None:
-            try:
-                work()
-            except Exception as error:
-                self.log_fault(what, error)
+        def in_turn(ahead: threading.Thread | None) -> None:
+            if ahead:
+                ahead.join()
+            self._logging_faults(what, work)
 
         with self._lock:
-            self._worker = self._worker or ThreadPoolExecutor(1, "brainexec-later")
-            self._last_work = self._worker.submit(guarded)
+            thread = threading.Thread(target=in_turn, args=[self._last_work])
+            thread.start()
+            self._last_work = thread
+
+    def briefly(self, what: str, work: Callable[[], _Result]) -> _Result | None:
+        """For bookkeeping that must not hold a reply up. None if it failed, which is logged, or is still going on."""
+        results: list[_Result] = []
+        thread = threading.Thread(target=self._logging_faults, args=[what, lambda: results.append(work())])
+        thread.start()
+        thread.join(SHORT_WAIT_SECONDS)
+        return results[0] if results else None
 
     def settle(self, seconds: float | None = None) -> None:
         """Wait for what was left until later."""
         if work := self._last_work:
-            with suppress(TimeoutError):
-                work.result(seconds)
+            work.join(seconds)
 
     def index_soon(self) -> None:
         with self._lock:
@@ -131,8 +143,14 @@ class Workspace:
         if "memory" in vars(self):
             self.memory.close()
 
+    def _logging_faults(self, what: str, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except Exception as error:
+            self.log_fault(what, error)
+
     def _register(self) -> None:
-        if self.projects.get(self.project.id) is None:
+        if self.projects.get(self.project.id) is None and not self.excluded:
             with suppress(BrainError):  # The store that cannot be written says so in the reply.
                 self.projects.save(self.projects.record_of(self.project))
 

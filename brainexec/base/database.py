@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import TypeVar
 
 from brainexec.base.errors import StoreError
 from brainexec.base.home import make_private_file, make_private_folder
+from brainexec.base.locks import lock
 
 Migration = Sequence[str]
 """The statements that lead from one format version to the next. A list of migrations is only ever appended to."""
@@ -253,7 +253,7 @@ class Database:
         make_private_folder(self.path.parent)
         descriptor = os.open(self._beside(".lock"), os.O_CREAT | os.O_RDWR, 0o600)
         try:
-            self._patiently(lambda: _lock(descriptor))
+            self._patiently(lambda: lock(descriptor))
             yield
         finally:
             os.close(descriptor)
@@ -321,17 +321,3 @@ def _empty_wal(connection: sqlite3.Connection) -> None:
     busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if busy:
         raise BlockingIOError("a reader still uses the WAL")
-
-
-def _lock(descriptor: int) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError as error:
-            raise BlockingIOError from error
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -53,8 +53,10 @@ class Filter:
 class Store:
     """Reading a store that was never written creates no file."""
 
-    def __init__(self, folder: Path, scope: str) -> None:
+    def __init__(self, folder: Path, scope: str, on_change: Callable[[], object] = lambda: None) -> None:
+        """`on_change` is called once an edit that made a revision is committed."""
         self.scope = scope
+        self._on_change = on_change
         self.database = Database(folder / "memory.db", MIGRATIONS)
 
     @property
@@ -154,7 +156,10 @@ class Store:
     @contextmanager
     def editing(self) -> Iterator["Editor"]:
         with self.database.writing() as connection:
-            yield Editor(connection, self._entry)
+            editor = Editor(connection, self._entry)
+            yield editor
+        if editor.has_revised:
+            self._on_change()
 
     def note(self, key: str) -> str | None:
         return next((row["value"] for row in self.rows("SELECT value FROM notes WHERE key = ?", (key,))), None)
@@ -179,6 +184,7 @@ class Editor:
 
     def __init__(self, connection: Connection, to_entry: Callable[[Row], Entry]) -> None:
         self.connection = connection
+        self.has_revised = False
         self._to_entry = to_entry
 
     def get(self, id: str) -> Entry | None:
@@ -195,12 +201,13 @@ class Editor:
         return entry if content == entry.content else self._write(entry.id, content, entry)
 
     def use(self, id: str) -> None:
-        """Uses count once a day, so that one busy conversation cannot raise an entry."""
+        """A use counts once in twelve hours, so that one busy conversation cannot raise an entry."""
         self.connection.execute(
             "UPDATE entries SET uses = uses + 1, used = ?1 WHERE id = ?2 AND used < ?1 - ?3", (time.time(), id, DAY / 2)
         )
 
     def bury(self, entry: Entry) -> None:
+        self.has_revised = True
         revisions.apply(self.connection, Revision(os.urandom(12).hex(), entry.id, entry.revision, time.time(), None))
 
     def _write(self, id: str, content: Content, earlier: Entry | None) -> Entry:
@@ -210,6 +217,7 @@ class Editor:
             self.connection,
             Revision(os.urandom(12).hex(), id, earlier.revision if earlier else None, moment, content.dump()),
         )
+        self.has_revised = True
         written = self.get(id)
         if written is None:
             raise BrainError(f"{id} was forgotten")
