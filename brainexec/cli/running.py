@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+from dataclasses import replace
 
 import click
 
@@ -76,8 +77,9 @@ def run(
             command, cwd=cwd, timeout=timeout, intent=intent, role=role, raw=raw, tty=tty, cancel=cancel
         )
         if reply.running and reply.id:
-            _deliver(reply)
-            reply = brain.job(reply.id, kill=True)
+            ended = brain.job(reply.id, kill=True)
+            asked, trailer = reply.text.rpartition("\n")[0], ended.text.rpartition("\n")[2]
+            reply = replace(ended, text=f"{asked}\n[nobody can answer this prompt]\n{trailer}".lstrip())
         _deliver(reply)
     sys.exit(_NOT_RUN if reply.exit_code is None else reply.exit_code)
 

@@ -6,6 +6,9 @@ from itertools import pairwise
 
 from brainexec.parsing import Line, Rank
 
+GAP = " […] "
+"""Between the sampled parts of a huge line."""
+
 
 @dataclass(slots=True)
 class Block:
@@ -52,7 +55,8 @@ class Room:
         end = start + most * 3 // 4
         lead = f"{text[: most // 8]}…" if start else ""
         rest = text[end:] if len(text) - end <= most // 4 else f"…{text[-(most // 4) :]}"
-        return f"{lead}{text[start:end]}{rest} {self.mark(number, number, f'{len(text)} characters')}"
+        size = "a huge line" if GAP in text else f"{len(text)} characters"
+        return f"{lead}{text[start:end]}{rest} {self.mark(number, number, size)}"
 
     def relative(self, text: str) -> str:
         """Paths under the working folder, as the next command would take them."""

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from brainexec.base.escapes import strip_escapes
 from brainexec.parsing.lines import LONGEST_TEXT, Line
+from brainexec.pipeline.blocks import GAP
 from brainexec.pipeline.identify import Identity
 from brainexec.pipeline.meters import settle, without_curl_meter
 from brainexec.pipeline.prefixes import Peeled, peel
-from brainexec.pipeline.sample import Sample
+from brainexec.pipeline.sample import EDGE, Sample
+
+_LAST_PART = 1_000
 
 Numbered = Sequence[tuple[int, str]]
 
@@ -21,20 +24,24 @@ class Cleaned:
 
 
 def split_lines(sample: Sample) -> Numbered:
-    numbered = {
-        number: text
-        for first, piece in sample.pieces
-        for number, text in enumerate(piece.removesuffix("\n").split("\n"), first)
-    }
-    if not sample.whole and sample.pieces[-1][0] == sample.first_line:
-        numbered[sample.first_line] = f"{sample.head} … {numbered[sample.first_line]}"
+    numbered: dict[int, str] = {}
+    for first, piece in sample.pieces:
+        for number, text in enumerate(piece.removesuffix("\n").split("\n"), first):
+            known = numbered.get(number)
+            numbered[number] = text if known is None or text.startswith(known) else _joined(known, text)
     return sorted(numbered.items())
+
+
+def _joined(earlier: str, later: str) -> str:
+    """Parts of a line that was too long to sample."""
+    return f"{earlier if GAP in earlier else earlier[:EDGE]}{GAP}{later[-_LAST_PART:]}"
 
 
 def exact_lines(sample: Sample, identity: Identity) -> Numbered:
     """Content, which keeps everything but the colours and the meter of a program that printed it."""
     numbered = split_lines(sample)
-    if identity.reads_files:
+    drawn_by_pager = "\x1b[?" in sample.head
+    if identity.reads_files and not drawn_by_pager:
         return numbered
     return [(number, strip_escapes(text)) for number, text in _without_curl(numbered, sample)]
 

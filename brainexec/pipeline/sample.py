@@ -7,6 +7,9 @@ WHOLE_LIMIT = 4 << 20
 _HEAD = 128 << 10
 _TAIL = 384 << 10
 _CHUNK = 1 << 20
+# The later stages' work grows with the lines as well as with the bytes.
+_WHOLE_LINES, _HEAD_LINES, _TAIL_LINES = 50_000, 1_000, 3_000
+_MOST_FRAGMENTS, _FRAGMENT = 8, 200
 _LONGEST_WINDOW_LINE = 2_000
 _ERROR_ROOM = 512 << 10
 _RARE_ROOM = 128 << 10
@@ -25,7 +28,7 @@ _ALARM_WORDS = (b"error", b"fail", b"fatal", b"panic", b"exception", b"traceback
 @dataclass(frozen=True, slots=True)
 class Sample:
     pieces: Sequence[tuple[int, str]]
-    """Runs of lines, each with the number of its first line."""
+    """Runs of lines, each with the number of its first line. Pieces that share a line are parts of a huge one."""
     first_line: int
     last_line: int
     size: int
@@ -46,10 +49,12 @@ class Sampler:
     def __init__(self, first_line: int = 1) -> None:
         self._first_line = first_line
         self._size = 0
-        self._head = b""
+        self._start = self._head = b""
         self._buffer = bytearray()
         self._buffer_line = first_line
+        self._newlines = 0
         self._windows: dict[int, bytes] = {}
+        self._fragments: list[tuple[int, bytes]] = []
         self._shapes: set[int] = set()
         self._error_shapes: set[bytes] = set()
         self._error_room, self._rare_room = _ERROR_ROOM, _RARE_ROOM
@@ -57,26 +62,33 @@ class Sampler:
     def feed(self, text: bytes) -> None:
         self._size += len(text)
         self._buffer += text
-        if not self._head and len(self._buffer) > WHOLE_LIMIT:
-            self._head = self._take(_HEAD)
+        self._newlines += 0 if self._head else text.count(b"\n")
+        if not self._head and (len(self._buffer) > WHOLE_LIMIT or self._newlines > _WHOLE_LINES):
+            self._start = bytes(self._buffer[: 4 * EDGE])
+            first_lines = self._buffer[:_HEAD].split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
+            self._head = self._take(min(_HEAD, sum(len(line) + 1 for line in first_lines)))
             self._shapes.update(map(hash, self._head.translate(None, _DIGITS).split(b"\n")))
         while self._head and len(self._buffer) > _TAIL + _CHUNK:
             self._scan_next(_CHUNK)
 
     def sample(self, unfinished: bytes = b"") -> Sample:
         """What has come so far, followed by `unfinished`, which is not kept."""
-        if self._head and len(self._buffer) > _TAIL + _HEAD:
-            self._scan_next(len(self._buffer) - _TAIL)
+        # The ledger's baseline needs both ends at their full length, however short the lines are.
+        tail = _decode(bytes(self._buffer[-4 * EDGE :]) + unfinished)[-EDGE:]
+        if self._head:
+            last_lines = self._buffer[-_TAIL:].rsplit(b"\n", _TAIL_LINES)[-_TAIL_LINES:]
+            if (excess := len(self._buffer) - sum(len(line) + 1 for line in last_lines) + 1) > 0:
+                self._scan_next(excess)
         rest = _decode(bytes(self._buffer) + unfinished)
         last_line = self._buffer_line + rest.count("\n") - (not rest or rest.endswith("\n"))
         size = self._size + len(unfinished)
         if not self._head:
             pieces = [(self._first_line, rest)] if rest else []
-            return Sample(pieces, self._first_line, last_line, len(rest), True, rest[:EDGE], rest[-EDGE:])
-        head = _decode(self._head)
-        windows = [(number, _decode(line) + "\n") for number, line in sorted(self._windows.items())]
-        pieces = [(self._first_line, head), *windows, (self._buffer_line, rest)]
-        return Sample(pieces, self._first_line, last_line, size, False, head[:EDGE], rest[-EDGE:])
+            return Sample(pieces, self._first_line, last_line, len(rest), True, rest[:EDGE], tail)
+        between = sorted([*self._fragments, *self._windows.items()], key=lambda piece: piece[0])
+        pieces = [(self._first_line, _decode(self._head)), *((at, _decode(line) + "\n") for at, line in between)]
+        pieces += [(self._buffer_line, rest)] if rest else []
+        return Sample(pieces, self._first_line, last_line, size, False, _decode(self._start)[:EDGE], tail)
 
     def _take(self, most: int) -> bytes:
         end = self._buffer.rfind(b"\n", 0, most) + 1 or most
@@ -88,6 +100,9 @@ class Sampler:
     def _scan_next(self, most: int) -> None:
         number = self._buffer_line
         chunk = self._take(most)
+        if not chunk.endswith(b"\n"):
+            self._keep_fragment(number, chunk)
+            return
         shapes = chunk.translate(None, _DIGITS).split(b"\n")[:-1]
         new = {shape for shape in set(shapes) if hash(shape) not in self._shapes}
         if not new:
@@ -104,6 +119,12 @@ class Sampler:
             self._error_room -= self._keep(lines, number, shapes.index(shape), _AFTER_ERROR)
         for shape in sorted(rare):
             self._rare_room -= self._keep(lines, number, shapes.index(shape), _AFTER_RARE)
+
+    def _keep_fragment(self, number: int, part_of_line: bytes) -> None:
+        if len(self._fragments) < _MOST_FRAGMENTS:
+            lowered = part_of_line.lower()
+            if found := [position for word in _ALARM_WORDS if (position := lowered.find(word)) >= 0]:
+                self._fragments.append((number, part_of_line[max(min(found) - _FRAGMENT, 0) : min(found) + _FRAGMENT]))
 
     def _new_errors(self, shapes: set[bytes]) -> list[bytes]:
         """One of each kind of alarming line not met before, where ids in hex do not make a new kind."""

@@ -5,10 +5,12 @@ import shutil
 import sys
 from pathlib import Path
 
+from brainexec.base.command_line import read_command
 from brainexec.base.errors import BrainError
 
 _PAGERS = ("PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER", "AWS_PAGER", "SYSTEMD_PAGER", "PSQL_PAGER", "BAT_PAGER")
 _EDITORS = ("EDITOR", "VISUAL", "GH_EDITOR", "KUBE_EDITOR", "SUDO_EDITOR", "HGEDITOR", "SVN_EDITOR")
+_SCREEN_EDITORS = ("vi", "vim", "view", "nvim", "nano", "pico", "emacs")
 
 # Accepting a prepared message lets `git merge` and `git rebase --continue` finish. Accepting anything else, such as
 # the plan of `rebase -i`, would report success for an edit that never happened.
@@ -56,6 +58,17 @@ def command_environment(cwd: Path, *, tty: bool) -> dict[str, str]:
         environment["GIT_TERMINAL_PROMPT"] = "0"
         environment["GCM_INTERACTIVE"] = "never"
     return environment
+
+
+def refuse_screen_editor(command: str) -> None:
+    """With no terminal these wait for keys instead of ending. Given any option, one may be running a script."""
+    for invocation in read_command(command):
+        program, *arguments = invocation.argv
+        is_fed = invocation.piped_in or invocation.reads or "<<" in command
+        if program in _SCREEN_EDITORS and not is_fed and not any(word.startswith(("-", "+")) for word in arguments):
+            raise BrainError(
+                f"{program} needs a terminal, so nothing was run; use tty=true, or edit the file another way"
+            )
 
 
 def _find_git_bash() -> str | None:

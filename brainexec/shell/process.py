@@ -15,7 +15,7 @@ from brainexec.base.ending import Ending, Stop
 from brainexec.base.errors import BrainError
 from brainexec.shell.cancel import Cancel
 from brainexec.shell.child import Child, PipeChild, drain_detached, wait_readable
-from brainexec.shell.environment import command_environment, find_shell
+from brainexec.shell.environment import command_environment, find_shell, refuse_screen_editor
 from brainexec.shell.family import GRACE_SECONDS, MARK_VARIABLE, Family, end_families
 from brainexec.shell.watchdog import Watchdog
 
@@ -45,6 +45,8 @@ def start(
 ) -> "Process":
     """Start a command. A timeout of 0 is none. Both callbacks run on one thread of the process's own."""
     _check_request(command, cwd, timeout)
+    if not tty:
+        refuse_screen_editor(command)
     cwd = cwd.absolute()
     program = find_shell(shell)
     mark = os.urandom(8).hex()

@@ -207,3 +207,8 @@ def test_tests_behind_make_are_found_by_sniffing(brain, folder):
     assert "test_many.py:4" in reply.text
     assert "77 != 77" in reply.text
     assert eventually(lambda: "test_small[76]" in brain.search("test_small[76]").text)
+
+
+def test_screen_editor_without_a_terminal_is_an_error_and_not_a_hang(brain):
+    with pytest.raises(BrainError, match="vim needs a terminal"):
+        brain.execute("cd . && vim notes.txt")

@@ -117,3 +117,9 @@ def test_start_up_and_the_pipe_path_import_nothing_that_only_unix_has(folder):
         [sys.executable, "-c", script, "run", "echo piped"], cwd=folder, capture_output=True, text=True
     )
     assert (done.stdout, done.stderr) == ("piped\n", "")
+
+
+def test_run_on_a_terminal_ends_at_a_prompt(folder):
+    done = cli("run", "--tty", "read -p 'Name? ' name", cwd=folder)
+    assert done.stdout.startswith("Name? \n[nobody can answer this prompt]\n[killed, exit ")
+    assert done.returncode > 128

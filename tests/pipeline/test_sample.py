@@ -1,6 +1,6 @@
 from brainexec.pipeline.clean import split_lines
 from brainexec.pipeline.sample import Sampler
-from tests.cases import reply
+from tests.cases import digest, reply
 
 FILLER = b"".join(b"copied block %06d to the archive volume %s\n" % (n, b"." * 200) for n in range(4_000))
 
@@ -30,3 +30,16 @@ def test_reply_to_huge_output_has_the_error_and_says_that_it_saw_a_sample():
     text = reply("./backup", FILLER * 3 + b"ERROR: tape ran out\n" + FILLER * 3)
     assert "ERROR: tape ran out" in text
     assert "huge output" in text
+
+
+def test_error_in_the_middle_of_one_huge_line_is_kept_and_its_length_is_not_misstated():
+    text = reply("./dump", "ab " * 10**6 + "ERROR: needle " + "cd " * 10**6, 1)
+    assert "ERROR: needle" in text
+    assert "[line 1 in r1: a huge line]" in text
+
+
+def test_flood_of_short_lines_is_sampled_by_their_number():
+    digested = digest("./flood", "y\n" * 100_000 + "error: stop\n" + "y\n" * 100_000, 1)
+    assert len(digested.cleaned.lines) < 5_000
+    assert len(digested.sample.tail) == len(digested.sample.head) == 50_000
+    assert "error: stop" in digested.answer().text
