@@ -51,7 +51,8 @@ def changed_together(history: History, tree: Tree) -> Iterator[Convention]:
 def hot_spots(history: History, tree: Tree) -> Iterator[Convention]:
     often = ranked(_telling_files(history.work, tree))
     if len(history.work) >= ENOUGH_COMMITS and often:
-        least = max(_ENOUGH_CHANGES, 2 * often[len(often) // 2][1])
+        most, median = often[0][1], often[len(often) // 2][1]
+        least = max(_ENOUGH_CHANGES, 2 * median, most // 4)
         if hot := [(path, count) for path, count in often[:_MOST_NAMED] if count >= least]:
             text = f"Hot spots, changed most often in {len(history.work)} commits: {with_counts(hot)}"
             yield Convention(text=text, files=tuple(dict(hot)))

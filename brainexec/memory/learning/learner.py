@@ -64,6 +64,8 @@ _OF_CHANGES = {
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
+    """A convention as it is stored after this run."""
+
     topic: str
     status: str
     """`new`, `updated`, `unchanged`, `retired`, or what became of it since: `approved`, `rejected`, `flagged`…"""
