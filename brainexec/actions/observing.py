@@ -1,25 +1,32 @@
 """Memory's part in a run: what rides along with its reply, and what is noted afterwards."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from brainexec.actions.caller import Caller
-from brainexec.actions.workspace import Workspace
+from brainexec.actions.telling import tell, untold
+from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.memory import recall
 from brainexec.memory.changed_files import changed_between
-from brainexec.memory.observations import Check, OpenFailure, failure_lines, subjects_of
+from brainexec.memory.modules import subjects_of
+from brainexec.memory.observations import Check, OpenFailure, failure_lines
 from brainexec.memory.recall import Item
 from brainexec.memory.sessions import EDIT
-from brainexec.memory.wording import OPENING
+from brainexec.memory.wording import OPENING, clipped
 from brainexec.parsing import grouped
 from brainexec.pipeline.compare import changes_between, dump_outcome, load_outcome
 from brainexec.pipeline.digest import Digest
-from brainexec.pipeline.recall import Cues, Sighting
+from brainexec.pipeline.recall import Cues, Sighting, covers
 
 _MOST_RIDING = 3
-_SETTLE_SECONDS = 0.5
+_MOST_PATHS = 20
+_FAILURES_AS_CUES = 3
+_LONGEST_VERDICT = 200
+_LOG_SUFFIXES = (".log", ".out")
+_HOOK_LAG_SECONDS = 60
+"""A hook hears of a command only when it has ended, so a file written this long before may be the command's work."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,106 +39,120 @@ class Observed:
     ended: float
 
     def riding_along(self) -> list[str]:
-        """Up to three lines that this agent has not had."""
-        memory, caller = self.workspace.memory, self.caller
+        """Up to three lines that this agent has not had, in at most half of the reply's budget."""
+        workspace, caller = self.workspace, self.caller
         if self.cues.failures:
-            self.workspace.settle(_SETTLE_SECONDS)
-        if memory.is_empty:
+            workspace.settle(SHORT_WAIT_SECONDS)  # The run before this one may have been their fix.
+        if workspace.memory.is_empty:
             return []
-        items = list({item.key: item for item in self._candidates()}.values())
-        told = memory.sessions.told(caller.session.id, caller.agent) if items else set()
-        chosen = [item for item in items if item.key not in told][:_MOST_RIDING]
-        new = memory.sessions.tell(caller.session.id, caller.agent, [item.key for item in chosen]) if chosen else set()
-        return [f"{OPENING} {item.line}]" for item in chosen if item.key in new]
+        failing = [self._open(each) for each in self.cues.failures]
+        items = [
+            *untold(workspace, caller, self._latest_fix(failing)),
+            *untold(workspace, caller, self._failures_of_others(failing))[:1],
+            *untold(workspace, caller, self._memories(failing)),
+        ][:_MOST_RIDING]
+        ends = accumulate(len(_riding(item)) + 1 for item in items)
+        fitting = [item for item, end in zip(items, ends, strict=True) if end <= self.digest.budget // 2]
+        return [_riding(item) for item in tell(workspace, caller, fitting)]
 
     def note(self) -> None:
-        memory, request = self.workspace.memory, self.digest.request
-        failing = [self._open(each, with_subjects=True) for each in self.cues.failures]
+        memory, root = self.workspace.memory, self.workspace.project.root
+        failing = [
+            replace(each, subjects=subjects_of(each.files, root)) for each in map(self._open, self.cues.failures)
+        ]
         fixed, gone = self._no_longer_failing()
-        if failing or gone or self.cues.verdict:
-            memory.observations.record(self.caller.session, self._check(), failing, gone)
-        for alike in grouped(fixed, lambda failure: failure.run):
-            files = changed_between(self.workspace.project.root, alike[0].time, self.started)
-            memory.observations.record_fix(alike, request.run_id or "", files)
-        root = self.workspace.project.root
-        written = [path for path in self._paths(self.cues.written_files) if not Path(path).is_absolute()]
-        if edited := [path for path in written if _was_written(root / path, self.started)]:
+        check = self._check(settles_a_failure=bool(gone))
+        if failing or gone or check:
+            memory.observations.record(self.caller.session, check, failing, gone)
+        edited = self._edited()
+        if edited:
             memory.sessions.add_deeds(self.caller.session, self.caller.role, EDIT, edited)
+        for alike in grouped(fixed, lambda failure: failure.run):
+            changes = changed_between(root, alike[0].time, self.started)
+            with_own_edits = replace(changes, written=sorted({*changes.written, *edited}))
+            memory.observations.record_fix(alike, self._run, with_own_edits)
 
-    def _candidates(self) -> list[Item]:
-        memory, role, failures = self.workspace.memory, self.caller.role, self.cues.failures
-        seen = [self._open(each, with_subjects=False) for each in failures]
-        fixes = [recall.item_of(entry, role) for entry in memory.observations.earlier_fixes(seen)]
-        ours = {each.tag for each in seen}
-        others = (
-            [each for each in memory.observations.failures_for(role, others_only=True) if each.tag not in ours]
-            if role
-            else []
-        )
-        files = [*(path for each in seen for path in each.files), *self._paths(self.cues.named_files)]
-        words = " ".join(f"{each.name} {each.message}" for each in failures[:3])
-        entries = recall.for_run(memory.library, self.cues.programs, files, words, role)
-        # A run that may have just mended a failure is no time to report it.
-        open_elsewhere = [] if self.cues.verdict else [Item(*line) for line in failure_lines(others)[:1]]
-        return [*fixes[:1], *open_elsewhere, *(recall.item_of(entry, role) for entry in entries)]
+    @property
+    def _run(self) -> str:
+        return self.digest.request.run_id or ""
+
+    def _latest_fix(self, failing: Sequence[OpenFailure]) -> list[Item]:
+        fixes = self.workspace.memory.observations.earlier_fixes(failing)
+        return [recall.item_of(entry, self.caller.role) for entry in fixes[:1]]
+
+    def _failures_of_others(self, failing: Sequence[OpenFailure]) -> list[Item]:
+        # A run with a verdict may have just mended them.
+        if self.cues.verdict or not self.caller.role:
+            return []
+        ours = {each.tag for each in failing}
+        others = self.workspace.memory.observations.failures_for(self.caller.role, others_only=True)
+        return [Item(key, line) for key, line in failure_lines([each for each in others if each.tag not in ours])]
+
+    def _memories(self, failing: Sequence[OpenFailure]) -> list[Item]:
+        files = [*(path for each in failing for path in each.files), *self._paths(self.cues.named_files)]
+        words = " ".join(f"{each.name} {each.message}" for each in failing[:_FAILURES_AS_CUES])
+        entries = recall.for_run(self.workspace.memory.library, self.cues.programs, files, words, self.caller.role)
+        return [recall.item_of(entry, self.caller.role) for entry in entries]
 
     def _no_longer_failing(self) -> tuple[list[OpenFailure], list[OpenFailure]]:
-        """Those that are fixed, and all that are gone, which includes tests that were skipped or deleted."""
+        """Those that are fixed, as last seen; and all that are gone, also tests that were skipped or deleted."""
         digest, request = self.digest, self.digest.request
-        earlier = self.workspace.memory.observations.failures_of(
-            request.cwd, None if digest.outcome else request.command
-        )
-        fixed, gone = [], []
-        for failure in earlier:
+        of_command = None if digest.outcome else request.command
+        fixed: dict[str, OpenFailure] = {}
+        gone = []
+        for failure in self.workspace.memory.observations.failures_of(request.cwd, of_command):
             same = failure.command == request.command
-            if same or _covers(request.command, failure.command):
+            if same or covers(request.command, failure.command):
                 changes = changes_between(digest.outcome, load_outcome(failure.outcome), same and digest.succeeded)
-                fixed += [failure] * bool(changes["fixed"])
-                gone += [failure] * bool(changes["fixed"] or changes["gone"])
-        return fixed, gone
+                if changes["fixed"]:
+                    fixed.setdefault(failure.tag, failure)
+                if changes["fixed"] or changes["gone"]:
+                    gone.append(failure)
+        return list(fixed.values()), gone
 
-    def _check(self) -> Check | None:
+    def _check(self, settles_a_failure: bool) -> Check | None:
+        """A command that has had a verdict stays a check, so that a crash does not leave an old pass standing."""
         request, caller = self.digest.request, self.caller
-        if not (request.ending and (self.cues.verdict or self.digest.changes)):
+        observations = self.workspace.memory.observations
+        is_check = self.cues.verdict or settles_a_failure or observations.is_check(request.command, request.cwd)
+        if not (request.ending and is_check):
             return None
-        result = ", ".join(filter(None, (request.ending.describe(), self.cues.verdict[:200])))
-        return Check(
-            caller.session.id, request.command, request.cwd, request.run_id or "", caller.role or "", self.ended, result
-        )
+        result = ", ".join(filter(None, (request.ending.describe(), clipped(self.cues.verdict, _LONGEST_VERDICT))))
+        return Check(caller.session.id, request.command, request.cwd, self._run, caller.role or "", self.ended, result)
 
-    def _open(self, sighting: Sighting, with_subjects: bool) -> OpenFailure:
-        request, files = self.digest.request, self._paths(sighting.files)
+    def _edited(self) -> list[str]:
+        library, since = self.workspace.memory.library, min(self.started, self.ended - _HOOK_LAG_SECONDS)
+        written = library.paths_inside(self.cues.written_files[:_MOST_PATHS], Path(self.digest.request.cwd))
+        return [path for path in written if _was_written(library.root / path, since)]
+
+    def _open(self, sighting: Sighting) -> OpenFailure:
+        request = self.digest.request
         return OpenFailure(
             cwd=request.cwd,
             command=request.command,
             tool=sighting.tool,
             name=sighting.name,
             message=sighting.message,
-            files=files,
-            subjects=subjects_of(files, self.workspace.project.root) if with_subjects else (),
+            files=self._paths(sighting.files),
+            subjects=(),
             outcome=dump_outcome(sighting.outcome),
-            run=request.run_id or "",
+            run=self._run,
             session=self.caller.session.id,
             role=self.caller.role or "",
             time=self.ended,
         )
 
     def _paths(self, names: Sequence[str]) -> list[str]:
-        return [self.workspace.memory.library.path(name, Path(self.digest.request.cwd)) for name in names[:20]]
+        cwd = Path(self.digest.request.cwd)
+        return [self.workspace.memory.library.path(name, cwd) for name in names[:_MOST_PATHS]]
 
 
-def _covers(command: str, earlier: str) -> bool:
-    """`pytest` runs all that `pytest tests/unit -x` did."""
-    return {word for word in command.split() if not word.startswith("-")} <= set(earlier.split())
+def _riding(item: Item) -> str:
+    return f"{OPENING} {item.line}]"
 
 
 def _was_written(path: Path, since: float) -> bool:
-    """A hook hears of a command only when it has ended, so a minute before that counts too."""
     try:
-        return (
-            path.is_file()
-            and path.suffix not in (".log", ".out")
-            and path.stat().st_mtime >= min(since, time.time() - 60)
-        )
+        return path.is_file() and path.suffix not in _LOG_SUFFIXES and path.stat().st_mtime >= since
     except (OSError, ValueError):
         return False

@@ -101,13 +101,15 @@ def _fill(
     for number, text in lines:
         if not rows:
             if offset and offset >= len(text):
-                raise BrainError(f"line {number} has {len(text)} characters, so offset {offset} is past its end")
+                length = plural(len(text), "character")
+                raise BrainError(f"line {number} has {length}, so offset {offset} is past its end")
             text = text[offset:]
             if len(text) > size:
                 return [text[:size]], number, offset + size
         elif len(text) >= left:
             return rows, shown_to, 0
-        if number > shown_to + bool(rows):
+        expected = shown_to + 1 if rows else first
+        if number > expected:
             rows.append("[…]")
         rows.append(text)
         shown_to, left = number, left - len(text) - 1

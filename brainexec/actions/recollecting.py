@@ -4,13 +4,14 @@ import re
 import time
 from collections.abc import Iterator
 
-from brainexec.actions.summaries import summary_of
-from brainexec.actions.workspace import Workspace
+from brainexec.actions.summaries import summed_up
+from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.base.errors import BrainError
 from brainexec.memory.entries import Content, Entry, day
 from brainexec.memory.ranking import Strength
 from brainexec.memory.roles import is_for
-from brainexec.memory.store import Filter
+from brainexec.memory.sessions import SESSION_ID
+from brainexec.memory.store import Filter, Store
 from brainexec.memory.terms import query_terms, stored_terms
 from brainexec.memory.turns import Turn
 from brainexec.memory.wording import clipped, line_of
@@ -21,28 +22,31 @@ _MOST_SCANNED = 5_000
 _REGEX_SECONDS = 2.0
 _MOST_HISTORY = 5
 _EXCERPT = 200
+_BEFORE_THE_HIT = 50
+_STEM_LENGTH = 5
+"""The index stems its words; their first letters stand in for that here."""
 
 
 def text_of(workspace: Workspace, id: str) -> str:
     """Reading an entry counts as using it."""
     memory = workspace.memory
-    workspace.settle()
+    workspace.settle(SHORT_WAIT_SECONDS)
     if TURN_ID.fullmatch(id):
         if turn := memory.sessions.turn(int(id[1:])):
             return f"{_turn_heading(turn)}:\n{turn.text}"
         raise BrainError(f"there is no turn {id}")
-    if id.startswith("s"):
+    if SESSION_ID.fullmatch(id):
         return "\n".join(replay(workspace, id))
     entry = memory.library.get(id)
-    memory.library.use(entry)
+    workspace.briefly("noting a use", lambda: memory.library.use(entry))
     return "\n".join(_entry_rows(workspace, entry))
 
 
 def replay(workspace: Workspace, reference: str) -> Iterator[str]:
     memory = workspace.memory
-    session = memory.sessions.get(reference)
+    session = summed_up(workspace, reference)
     yield f"{session.id} {day(session.started)} ({session.host or 'unknown host'}): {session.title}".rstrip()
-    yield from (session.summary if session.ended else summary_of(workspace, session.id)).splitlines()
+    yield from session.summary.splitlines()
     if handoff := memory.handoffs.of_session(session.id):
         yield from memory.handoffs.render(handoff)
     for turn in memory.sessions.turns(session.id):
@@ -72,17 +76,26 @@ def matching_entries(
 def matching_turns(
     workspace: Workspace, query: str, session: str | None, role: str | None, limit: int, strict: bool
 ) -> list[str]:
-    memory, terms = workspace.memory, query_terms(query)
+    """`strict` asks for all the words in the turn itself."""
+    memory, stems = workspace.memory, [term[:_STEM_LENGTH] for term in query_terms(query)]
     role = memory.library.role(role)
     rows = []
-    for turn in memory.sessions.search(query, session and memory.sessions.get(session).id, limit * 3):
+    for turn in memory.sessions.search(query, session and memory.sessions.get(session).id, max(limit, _CANDIDATES)):
+        if turn.role and not is_for([turn.role], role):
+            continue
         words = stored_terms(turn.text).split()
-        held = [term for term in terms if any(word.startswith(term[:5]) for word in words)]
-        if is_for([turn.role] if turn.role else [], role) and not (strict and len(held) < len(terms)):
-            text = " ".join(turn.text.split())
-            start = max(min((text.lower().find(term[:5]) for term in held), default=0) - _EXCERPT // 4, 0)
-            rows.append(f"{_turn_heading(turn)}: {'…' * bool(start)}{clipped(text[start:], _EXCERPT)}")
-    return rows[:limit]
+        held = [stem for stem in stems if any(word.startswith(stem) for word in words)]
+        if held == stems or not strict:
+            rows.append(f"{_turn_heading(turn)}: {_excerpt(turn.text, held)}")
+        if len(rows) == limit:
+            break
+    return rows
+
+
+def _excerpt(text: str, stems: list[str]) -> str:
+    text = " ".join(text.split())
+    start = min((text.lower().find(stem) for stem in stems), default=0) - _BEFORE_THE_HIT
+    return "…" + clipped(text[start:], _EXCERPT) if start > 0 else clipped(text, _EXCERPT)
 
 
 def _by_pattern(entries: list[Entry], query: str) -> list[Entry]:
@@ -120,11 +133,15 @@ def _entry_rows(workspace: Workspace, entry: Entry) -> Iterator[str]:
         yield f"files: {' '.join(content.files)}"
     for child in store.children(entry.id):
         if child.content.state == "active":
-            pending = " (PENDING)" * (child.confidence == "PENDING")
+            pending = " (PENDING)" if child.confidence == "PENDING" else ""
             yield f"- {child.id} {day(child.content.created)}{pending}: {child.content.text}"
     if content.parent and (parent := store.get(content.parent)):
         yield f"detail of: {line_of(parent)}"
     yield from (f"replaced by: {line_of(each)}" for each in store.replacements(entry.id))
+    yield from _history_rows(store, entry)
+
+
+def _history_rows(store: Store, entry: Entry) -> Iterator[str]:
     earlier = entry
     for _ in range(_MOST_HISTORY):
         if not (replaced := store.get(earlier.content.replaces or "")):
@@ -132,7 +149,7 @@ def _entry_rows(workspace: Workspace, entry: Entry) -> Iterator[str]:
         earlier = replaced
         yield f"replaces: {line_of(earlier)}"
     wordings = {Content.load(each.body).text: each.time for each in store.history(entry.id) if each.body}
-    older = [f"as of {day(moment)}: {clipped(text)}" for text, moment in wordings.items() if text != content.text]
+    older = [f"as of {day(moment)}: {clipped(text)}" for text, moment in wordings.items() if text != entry.content.text]
     yield from older[-_MOST_HISTORY:]
 
 

@@ -64,11 +64,9 @@ class Recording:
         self.command = mask(command, patterns)
         self._cwd = str(cwd)
         self._caller = wishes.caller or Caller(workspace.session, role_of(wishes.role, self._settings.roles))
-        self._excluded = workspace.excluded
-        session = self._caller.session.id
-        self._writer = (
-            _Unsaved() if self._excluded else workspace.runs.begin(self.command, self._cwd, wishes.role, session)
-        )
+        self._excluded = workspace.excludes(cwd)
+        role, session = self._caller.role, self._caller.session.id
+        self._writer = _Unsaved() if self._excluded else workspace.runs.begin(self.command, self._cwd, role, session)
         self._started = self._ended = time.time()
         self._intake = Intake(self._writer.append, patterns)
         self._lock = threading.Lock()
@@ -107,12 +105,22 @@ class Recording:
         observed, memories = self._recall(digest)
         answer = digest.answer(budget or digest.budget - sum(len(line) + 1 for line in memories))
         self._book(digest, answer)
-        self._workspace.charge("memory", "\n".join(memories), role=self._wishes.role)
-        if observed and self.id:
-            self._workspace.later("noting a run", observed.note)
+        self._close(observed, memories)
         text = with_memories(answer.text, memories)
         exit_code = self.ending.exit_code if self.ending else None
         return Reply(f"{text}\n\n{explanation(digest, answer)}" if explain else text, self.id, exit_code)
+
+    def let_stand(self, digest: Digest, shown: str | None = None) -> str:
+        """In place of `reply`, where the agent reads the host's own output, or else `shown`. Returns the memories."""
+        observed, memories = self._recall(digest)
+        self._book(digest, None if shown is None else Answer(shown))
+        self._close(observed, memories)
+        return "\n".join(memories)
+
+    def _close(self, observed: Observed | None, memories: Sequence[str]) -> None:
+        self._workspace.charge("memory", "\n".join(memories), role=self._caller.role)
+        if observed and self.id and not observed.cues.is_routine:
+            self._workspace.later("noting a run", observed.note)
 
     def _recall(self, digest: Digest) -> tuple[Observed | None, list[str]]:
         if self._excluded:
@@ -124,11 +132,12 @@ class Recording:
             self._workspace.log_fault("stage recall", error)
             return None, []
 
-    def _book(self, digest: Digest, answer: Answer) -> None:
+    def _book(self, digest: Digest, answer: Answer | None) -> None:
         """The reply is set against what the host would have shown of all of the run."""
         assert self._whole is not None and self.ending is not None, "the run has not ended"
         whole, failed = self._whole, self.ending.exit_code != 0
         baseline = shown_by_host(self._workspace.host, whole.head, whole.tail, whole.size, failed)
+        answer = answer or Answer(baseline.removesuffix("\n"))
         comparable = digest.sample is whole and (digest.outcome or digest.changes)
         booking = Booking(
             reply=answer.text,

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from brainexec.actions.reply import Reply
 from brainexec.actions.summaries import describe_run
 from brainexec.actions.workspace import Workspace
-from brainexec.base.errors import BrainError
-from brainexec.memory.entries import Confidence, Content
+from brainexec.base.errors import BrainError, StoreError
+from brainexec.memory.entries import Confidence, Content, Entry
+from brainexec.memory.erasing import quotes_of
 from brainexec.memory.library import Saved
 from brainexec.memory.revisions import ENTRY_ID
 from brainexec.memory.store import Filter
@@ -17,6 +18,7 @@ from brainexec.parsing import listed
 
 _STORED_ID = re.compile(r"[rd][0-9]+")
 _MOST_CANDIDATES = 10
+_LONGEST_QUOTE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +43,15 @@ def index(workspace: Workspace, given: Submission) -> Reply:
         return _save_document(workspace, given)
     if kind not in workspace.memory.library.kinds:
         raise BrainError(f"unknown kind {kind!r} (known: {', '.join(workspace.memory.library.kinds)})")
-    return _save(workspace, given, kind, "PENDING" if kind == "rule" else "MEDIUM", "agent")
+    saved = _save(workspace, given, kind, "PENDING" if kind == "rule" else "MEDIUM", f"agent in {workspace.session.id}")
+    workspace.briefly("noting a save", lambda: _note_save(workspace, saved.entry))
+    return _receipt(saved)
 
 
 def remember(workspace: Workspace, given: Submission, approve: bool) -> Reply:
     _check(workspace, given)
     kind = given.kind or (_implied_kind(workspace, given) if given.replaces or given.parent else "rule")
-    return _save(workspace, given, kind, "HIGH" if approve else "PENDING", "remember")
+    return _receipt(_save(workspace, given, kind, "HIGH" if approve else "PENDING", "remember"))
 
 
 def forget(workspace: Workspace, what: str) -> Reply:
@@ -58,7 +62,24 @@ def forget(workspace: Workspace, what: str) -> Reply:
         return Reply(f"forgot {what}", what)
     is_id = ENTRY_ID.fullmatch(what) and (library.lookup(what) or any(each.history(what) for each in library.stores))
     forgotten = library.forget(what if is_id else _only_match(workspace, what))
-    return Reply(f"forgot {listed([entry.id for entry in forgotten], 10)}", forgotten[0].id)
+    receipt = f"forgot {listed([entry.id for entry in forgotten], _MOST_CANDIDATES)}"
+    if copies := _copies_of(workspace, forgotten[0]):
+        receipt += f"\nits text is also in {listed(copies, _MOST_CANDIDATES)}, which can be forgotten by id"
+    return Reply(receipt, forgotten[0].id)
+
+
+def _copies_of(workspace: Workspace, entry: Entry) -> list[str]:
+    """Other memories, runs and documents hold more than this text, so they are named and not erased."""
+    ids = []
+    for quote in quotes_of([entry.content.title[:_LONGEST_QUOTE]]):
+        ids += [each.id for each in workspace.memory.library.find(Filter(containing=quote, states=()))]
+        try:
+            hits = workspace.runs.search(quote).hits
+        except StoreError as error:
+            workspace.log_fault("looking for forgotten text", error)
+            continue
+        ids += [hit.id for hit in hits if quote.casefold() in f"{hit.title}\n{hit.text}".casefold()]
+    return list(dict.fromkeys(ids))
 
 
 def _check(workspace: Workspace, given: Submission) -> None:
@@ -75,7 +96,7 @@ def _implied_kind(workspace: Workspace, given: Submission) -> str:
     return "note" if given.files or given.parent else "document"
 
 
-def _save(workspace: Workspace, given: Submission, kind: str, level: Confidence, source: str) -> Reply:
+def _save(workspace: Workspace, given: Submission, kind: str, level: Confidence, source: str) -> Saved:
     library = workspace.memory.library
     linked = given.replaces or given.parent
     scope = given.scope or (library.get(linked).scope if linked else "project")
@@ -84,21 +105,22 @@ def _save(workspace: Workspace, given: Submission, kind: str, level: Confidence,
         kind=kind,
         roles=tuple(given.roles),
         files=tuple(library.path(name, workspace.folder) for name in given.files if name.strip()),
-        source=f"{source} in {workspace.session.id}" if source == "agent" else source,
+        source=source,
         level=level,
         parent=given.parent,
         replaces=given.replaces,
     )
-    saved = library.save(content, scope)
-    if source == "agent":
-        workspace.memory.sessions.touch(workspace.session)
-        workspace.memory.sessions.tell(
-            workspace.session.id, next(iter(saved.entry.content.roles), ""), [saved.entry.id]
-        )
-    return Reply(_receipt(saved), saved.entry.id)
+    return library.save(content, scope)
 
 
-def _receipt(saved: Saved) -> str:
+def _note_save(workspace: Workspace, entry: Entry) -> None:
+    """An agent need not be told what it wrote. But an entry with roles may have been written for another agent."""
+    workspace.memory.sessions.touch(workspace.session)
+    if not entry.content.roles:
+        workspace.memory.sessions.tell(workspace.session.id, "", [entry.id])
+
+
+def _receipt(saved: Saved) -> Reply:
     entry = saved.entry
     parts = [f"{'known already' if saved.merged else 'stored'} as {entry.id}"]
     if entry.content.state != "active":
@@ -107,13 +129,14 @@ def _receipt(saved: Saved) -> str:
         parts.append(f"PENDING until the user runs `brainexec approve {entry.id}`")
     elif entry.content.replaces:
         parts.append(f"replaces {entry.content.replaces}")
-    return "; ".join(parts)
+    return Reply("; ".join(parts), entry.id)
 
 
 def _save_document(workspace: Workspace, given: Submission) -> Reply:
     if given.replaces:
         workspace.runs.get(given.replaces)
-    id = workspace.runs.add_document(workspace.memory.library.masked(given.text), given.roles)
+    library = workspace.memory.library
+    id = workspace.runs.add_document(library.masked(given.text), library.roles(given.roles))
     if given.replaces and given.replaces != id:
         workspace.runs.delete(given.replaces)
     workspace.index_soon()
@@ -128,12 +151,15 @@ def _save_handoff(workspace: Workspace, given: Submission) -> Reply:
             return None
 
     memory = workspace.memory
-    role = memory.library.role(given.roles[0] if given.roles else None)
+    role, *other_roles = memory.library.roles(given.roles) or (None,)
     saved = memory.handoffs.save(given.text, workspace.session, role, described)
-    unused = [name for name in ("files", "parent") if getattr(given, name)] + ["scope"] * (
-        given.scope not in (None, "project")
-    )
-    refused = [f"not saved: {each}" for each in [*saved.refused, *(f"{name}: a handoff takes none" for name in unused)]]
+    unused = {
+        "files: a handoff takes none": given.files,
+        "parent: a handoff takes none": given.parent,
+        "scope: a handoff belongs to its project": given.scope not in (None, "project"),
+        "roles after the first: a handoff has one": other_roles,
+    }
+    refused = [f"not saved: {each}" for each in [*saved.refused, *(reason for reason in unused if unused[reason])]]
     if saved.entry is None:
         raise BrainError("\n".join(refused) or "the handoff is empty")
     return Reply("\n".join([f"handoff saved as {saved.entry.id}", *refused]), saved.entry.id)
@@ -148,7 +174,9 @@ def _only_match(workspace: Workspace, text: str) -> str:
     exact = [each for each in current if each.content.text.casefold() == text.casefold()]
     if len(exact or current) == 1:
         return (exact or current)[0].id
-    lead = f"{len(current)} memories hold that text; give the id of one" if current else "no memory holds that text"
-    candidates = current or [match.entry for match in library.matches(text, 5)]
-    rows = [f"  {line_of(entry)}" for entry in candidates[:_MOST_CANDIDATES]]
-    raise BrainError("\n".join([lead + (":" if current else "; these come closest:" if rows else ""), *rows]))
+    if current:
+        lead, candidates = f"{len(current)} memories hold that text; give the id of one:", current
+    else:
+        candidates = [match.entry for match in library.matches(text, _MOST_CANDIDATES // 2)]
+        lead = "no memory holds that text" + ("; these come closest:" if candidates else "")
+    raise BrainError("\n".join([lead, *(f"  {line_of(entry)}" for entry in candidates[:_MOST_CANDIDATES])]))

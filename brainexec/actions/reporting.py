@@ -9,7 +9,7 @@ from typing import Any
 
 from brainexec.actions.workspace import Workspace
 from brainexec.archive import Saving
-from brainexec.base.errors import BrainError
+from brainexec.base.errors import BrainError, StoreError
 from brainexec.memory.entries import CONFIDENCES
 
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
@@ -60,7 +60,12 @@ def _memories(workspace: Workspace) -> dict[str, dict[str, int]]:
     """Active entries by role and confidence. Shared ones are under ""."""
     counts: dict[str, dict[str, int]] = {}
     for store in workspace.memory.library.stores:
-        for row in store.counts():
+        try:
+            rows = store.counts()
+        except StoreError as error:
+            workspace.log_fault("counting memories", error)
+            continue
+        for row in rows:
             counts.setdefault(row["role"], dict.fromkeys(CONFIDENCES, 0))[row["confidence"]] += row["count"]
     return dict(sorted(counts.items()))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from brainexec.actions.caller import Caller
 from brainexec.actions.conversation import HostedConversation
 from brainexec.actions.reply import Reply
+from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import Workspace
 from brainexec.base.project import Project
 
@@ -13,13 +14,13 @@ _NOTHING = "nothing is remembered yet"
 
 
 def resume(workspace: Workspace, role: str | None, task: str | None, session: str | None, project: str | None) -> Reply:
-    if project and workspace.projects.find(project).id != workspace.project.id:
+    if project and not workspace.excluded and workspace.projects.find(project).id != workspace.project.id:
         text = preview(workspace, role, task, session, project)
         workspace.charge("memory", text, role=role)
         return Reply(text)
-    memory = workspace.memory
-    conversation = HostedConversation(workspace, Caller(workspace.session, memory.library.role(role)))
-    return Reply(conversation.resume(task, memory.sessions.get(session) if session else None) or _empty(workspace))
+    conversation = HostedConversation(workspace, Caller(workspace.session, workspace.memory.library.role(role)))
+    continued = summed_up(workspace, session) if session else None
+    return Reply(conversation.resume(task, continued) or _empty(workspace))
 
 
 def preview(
@@ -28,15 +29,14 @@ def preview(
     """What an agent would get. Nothing is noted and nothing is charged."""
     if project:
         record = workspace.projects.find(project)
-        with closing(
-            Workspace(Path(record.root), workspace.home, Project(record.id, Path(record.root), record.name))
-        ) as other:
+        root = Path(record.root)
+        with closing(Workspace(root, workspace.home, Project(record.id, root, record.name))) as other:
             return preview(other, role, task, session)
     if workspace.excluded:
         return _empty(workspace)
     workspace.settle()
     memory = workspace.memory
-    continued = memory.sessions.get(session) if session else None
+    continued = summed_up(workspace, session) if session else None
     return memory.briefs.compose(workspace.project.name, memory.library.role(role), task, continued).text or _NOTHING
 
 

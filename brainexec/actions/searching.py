@@ -3,20 +3,23 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from brainexec.actions.recollecting import matching_entries, matching_turns
 from brainexec.actions.reply import Reply
-from brainexec.actions.workspace import Workspace
+from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.archive import Hit, SearchResult
 from brainexec.archive.search import check_query
+from brainexec.base.database import DatabaseFault
 from brainexec.base.errors import BrainError
 from brainexec.memory.entries import OWN_KINDS, Entry
 from brainexec.memory.sessions import SESSION_ID
-from brainexec.memory.wording import line_of
+from brainexec.memory.wording import clipped, line_of
 from brainexec.parsing import grouped, plural
 
 _LONGEST_TITLE = 80
 _TURNS_AMONG_OTHERS = 3
+_ROOM_FOR_NOTES = 200
 _HITS_OF_A_BATCH_QUERY = 5
 _AGE_UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"), (1, "s"))
 
@@ -37,18 +40,19 @@ class Found:
     memories: Sequence[Entry]
     stored: SearchResult
     turns: Sequence[str]
+    fault: str = ""
+    """Why memories and turns were not searched."""
 
 
 def search(workspace: Workspace, query: Query) -> Reply:
     found = find(workspace, query)
     budget = workspace.settings.reply.budget
-    remembered = [*(line_of(entry) for entry in found.memories), *found.turns]
-    while sum(map(len, remembered)) > (budget // 2 if found.stored.hits else budget - 200):
-        remembered.pop()
+    remembered = _remembered_rows(found, budget // 2 if found.stored.hits else budget - _ROOM_FOR_NOTES)
     filters = {"in": query.id, "of kind": query.kind, "for role": query.role, "in scope": query.scope}
     nothing = " ".join(["no hits", *(f"{name} {value}" for name, value in filters.items() if value)])
     stored = _render(found.stored, budget - sum(len(row) + 1 for row in remembered), "" if remembered else nothing)
-    text = "\n".join(filter(None, [*remembered, stored]))
+    fault = f"[memories not searched: {found.fault}]" if found.fault else ""
+    text = "\n".join(filter(None, [*remembered, stored, fault]))
     workspace.charge("search", text, query.id, query.role)
     return Reply(text, query.id)
 
@@ -61,27 +65,39 @@ def find(workspace: Workspace, query: Query) -> Found:
     check_query(query.text, query.limit)
     local = query.scope in (None, "project")
     stored = SearchResult(())
-    if local and not in_conversation and (query.id or kind in (None, "run", "document")):
+    searches_runs = local and not in_conversation and (query.id or kind in (None, "run", "document"))
+    if searches_runs:
         stored = workspace.runs.search(
             query.text,
             id=query.id,
             kind=None if query.id else kind,
-            role=query.role,
+            role=workspace.memory.library.role(query.role),
             regex=query.regex,
             limit=query.limit,
         )
     if workspace.excluded or (query.id and not in_conversation):
         return Found((), stored, ())
-    workspace.settle()
+    workspace.settle(SHORT_WAIT_SECONDS)
     strict = bool(stored.hits) and not stored.partial
     memories, turns = [], []
-    if not in_conversation and kind not in ("run", "turn"):
-        entry_kind = None if kind == "memory" else kind
-        memories = matching_entries(workspace, query.text, entry_kind, query.role, query.scope, query.regex, strict)
-    if local and not query.regex and kind in (None, "turn"):
-        most = query.limit if kind or in_conversation else min(query.limit, _TURNS_AMONG_OTHERS)
-        turns = matching_turns(workspace, query.text, query.id, query.role, most, strict)
+    try:
+        if not in_conversation and kind not in ("run", "turn"):
+            of_kind = None if kind == "memory" else kind
+            memories = matching_entries(workspace, query.text, of_kind, query.role, query.scope, query.regex, strict)
+        if local and not query.regex and kind in (None, "turn"):
+            most = query.limit if kind or in_conversation else min(query.limit, _TURNS_AMONG_OTHERS)
+            turns = matching_turns(workspace, query.text, query.id, query.role, most, strict)
+    except DatabaseFault as fault:
+        if not searches_runs:
+            raise
+        return Found((), stored, (), fault.cause)
     return Found(memories[: query.limit], stored, turns)
+
+
+def _remembered_rows(found: Found, room: int) -> list[str]:
+    rows = [*map(line_of, found.memories), *found.turns]
+    shown = [row for row, end in zip(rows, accumulate(len(row) + 1 for row in rows), strict=True) if end <= room]
+    return shown if shown == rows else [*shown, f"[{len(rows) - len(shown)} more memories or turns not shown]"]
 
 
 def search_runs(workspace: Workspace, query: str, ids: Sequence[str], budget: int) -> str:
@@ -130,7 +146,7 @@ def _rows(hits: Sequence[Hit]) -> Iterator[str]:
         facts = [age(first.time)]
         if first.kind == "run":
             facts.append(first.ending.describe() if first.ending else "running")
-        yield f"{first.id} {title[:_LONGEST_TITLE]}{'…' * (len(title) > _LONGEST_TITLE)} ({', '.join(facts)})"
+        yield f"{first.id} {clipped(title, _LONGEST_TITLE)} ({', '.join(facts)})"
         around = [(hit.line + step, text) for hit in of_entry for step, text in ((-1, hit.before), (1, hit.after))]
         rows = {number: f"{number}- {text}" for number, text in around if text and text.strip() and number > 0}
         rows |= {hit.line: f"{hit.line}: {hit.text}" for hit in of_entry if hit.line}

@@ -1,9 +1,11 @@
 """A conversation summed up from what was observed in it."""
 
+from dataclasses import replace
+
 from brainexec.actions.workspace import Workspace
 from brainexec.archive import Run
 from brainexec.memory.observations import failure_lines
-from brainexec.memory.sessions import EDIT, TASK
+from brainexec.memory.sessions import EDIT, TASK, Deed, Session
 from brainexec.memory.wording import clipped
 from brainexec.parsing import grouped, listed
 
@@ -17,12 +19,22 @@ def summary_of(workspace: Workspace, session: str) -> str:
     runs = grouped(workspace.runs.of_session(session, _MOST_RUNS), lambda run: run.command)
     left_open = [each for each in memory.observations.open_failures() if each.session == session]
     parts = {
-        "tasks": [each.text + f" ({each.role})" * bool(each.role) for each in deeds if each.sort == TASK],
+        "tasks": [_with_role(each) for each in deeds if each.sort == TASK],
         "files": list(dict.fromkeys(each.text for each in deeds if each.sort == EDIT)),
         "commands": [f"{last.id} {describe_run(last)}" for last, *_ in runs],
         "left failing": [line for _, line in failure_lines(left_open)],
     }
     return "\n".join(f"{name}: {listed(items, _MOST_NAMED, '; ')}" for name, items in parts.items() if items)
+
+
+def summed_up(workspace: Workspace, reference: str) -> Session:
+    """A conversation that goes on, or whose host died, has no stored summary. This gives it one, and stores nothing."""
+    session = workspace.memory.sessions.get(reference)
+    return session if session.ended else replace(session, summary=summary_of(workspace, session.id))
+
+
+def _with_role(deed: Deed) -> str:
+    return f"{deed.text} ({deed.role})" if deed.role else deed.text
 
 
 def describe_run(run: Run) -> str:

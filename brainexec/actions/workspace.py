@@ -18,6 +18,7 @@ from brainexec.base.project_list import ProjectList
 from brainexec.base.settings import Settings, load_settings
 from brainexec.base.tokens import estimate_tokens
 from brainexec.memory.memory import Memory
+from brainexec.memory.roles import role_of
 from brainexec.memory.sessions import SessionKey
 from brainexec.memory.store import Store
 
@@ -98,7 +99,7 @@ class Workspace:
 
     def charge(self, kind: str, text: str, id: str | None = None, role: str | None = None) -> None:
         if text and not self.excluded:
-            self.runs.charge(kind, estimate_tokens(text), id, role)
+            self.runs.charge(kind, estimate_tokens(text), id, role and role_of(role, self.settings.roles))
 
     def later(self, what: str, work: Callable[[], object]) -> None:
         """Do this after the reply, in order. A fault goes to the log."""

@@ -1,21 +1,29 @@
 """What an agent is told when it starts."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from brainexec.memory.entries import KINDS, Entry, day
+from brainexec.memory.entries import CLOSING_TAG, KINDS, Entry, day
 from brainexec.memory.handoffs import Handoffs
 from brainexec.memory.library import Library
-from brainexec.memory.observations import Observations, failure_lines, module_of
-from brainexec.memory.recall import Item, for_prompt
+from brainexec.memory.modules import module_of
+from brainexec.memory.observations import Observations, failure_lines
+from brainexec.memory.recall import Item, for_prompt, for_run
 from brainexec.memory.roles import lineage
-from brainexec.memory.sessions import EDIT, Session, Sessions
+from brainexec.memory.sessions import EDIT, Deed, Session, Sessions
 from brainexec.memory.terms import query_terms
 from brainexec.memory.wording import clipped, framed, line_of
 from brainexec.parsing import grouped, listed
 
 LONGEST_BRIEF = 6_000
-_MOST_OF_A_KIND = 60
+_MOST_IN_A_SECTION = 80
+_MOST_OF_A_KIND = 90
+"""More than a section shows, so that it knows when it has left some out."""
+_FAILURES_BEFORE_TASKS = 4
+_LAST_TURNS = 4
+_LONGEST_ROW = 400
+_MOST_EDITS = 200
 _MOST_FOR_TASK = 8
 _MOST_FILES = 12
 _MARK_ROOM = 70
@@ -54,9 +62,8 @@ class Briefs:
         sections = _without_repeats(list(self._sections(role, task, session)))
         _allot(sections, LONGEST_BRIEF - len(framed(heading, [""])))
         rows = [row for section in sections for row in _rows(section)]
-        return Brief(
-            framed(heading, rows), [item.key for each in sections for item in each.items[: each.shown] if item.key]
-        )
+        shown = [item.key for section in sections for item in section.items[: section.shown] if item.key]
+        return Brief(framed(heading, rows), shown)
 
     def _sections(self, role: str | None, task: str | None, session: Session | None) -> Iterator[_Section]:
         roles = None if role is None else [*lineage(role), ""]
@@ -66,6 +73,7 @@ class Briefs:
 
         def of_kinds(*kinds: str) -> list[Entry]:
             found = [entry for kind in kinds for entry in self.library.injectable(kind, roles, _MOST_OF_A_KIND)]
+            found = [entry for entry in found if CLOSING_TAG not in entry.content.tags]
             return sorted(found, key=lambda entry: (entry.confidence != "HIGH", -entry.content.created))
 
         yield from self._standing("Purpose", "purpose", "project", 250)
@@ -78,42 +86,53 @@ class Briefs:
         if session:
             yield self._conversation(session)
         failures = [Item(key, f"- {line}") for key, line in failure_lines(self.observations.failures_for(role))]
-        yield _Section("Open:", [*items(of_kinds("blocker")), *failures[:4], *items(of_kinds("task"))], 750)
+        first, rest = failures[:_FAILURES_BEFORE_TASKS], failures[_FAILURES_BEFORE_TASKS:]
+        yield _Section("Open:", [*items(of_kinds("blocker")), *first, *items(of_kinds("task")), *rest], 750)
         if task:
-            related = items(for_prompt(self.library, task, role)[:_MOST_FOR_TASK])
-            yield _Section("On this task:", [*related, *self._edits_about(task, role)], 650)
+            edits = self._edits_about(task)
+            by_files = for_run(self.library, (), [deed.text for deed in edits], "", role)
+            related = {entry.id: entry for entry in (*for_prompt(self.library, task, role), *by_files)}
+            yield _Section("On this task:", [*items(list(related.values())[:_MOST_FOR_TASK]), *_edit_items(edits)], 650)
         custom = [kind for kind in self.library.kinds if kind not in KINDS]
         yield _Section("Decisions and lessons:", items(of_kinds("decision", "lesson", *custom)), 650)
-        yield _Section("Files:", self._edits(None if role is None else lineage(role)), 250)
+        own_edits = self.sessions.deeds(EDIT, None if role is None else lineage(role), _MOST_EDITS)
+        yield _Section("Files:", _edit_items(own_edits), 250, "`brainexec sessions` has them")
         yield _Section("Notes:", items(of_kinds("playbook", "note")), 0)
         yield _Section("Conventions:", items(of_kinds("convention"), kind=False), 0)
 
     def _standing(self, heading: str, kind: str, scope: str, share: int) -> Iterator[_Section]:
         if entry := self.library.standing_text(kind, scope):
-            rows = [row[at : at + 400] for row in entry.content.text.split("\n") for at in range(0, len(row), 400)]
+            rows = [row for line in entry.content.text.split("\n") for row in textwrap.wrap(line, _LONGEST_ROW)]
             dated = f"{heading} ({entry.id} {day(entry.updated)}):"
             yield _Section(dated, [Item(entry.id, row) for row in rows], share, f"read {entry.id}")
 
     def _conversation(self, session: Session) -> _Section:
-        turns = [
-            f"{each.speaker}: {clipped(' '.join(each.text.split()))}" for each in self.sessions.turns(session.id)[-4:]
-        ]
-        rows = [Item("", clipped(row, 400)) for row in [*session.summary.split("\n"), *turns] if row]
+        last_turns = self.sessions.turns(session.id)[-_LAST_TURNS:]
+        turns = [f"{each.speaker}: {clipped(' '.join(each.text.split()))}" for each in last_turns]
+        rows = [Item("", clipped(row, _LONGEST_ROW)) for row in [*session.summary.split("\n"), *turns] if row]
         heading = f"Conversation {session.id} {day(session.active)} ({session.host or 'unknown host'}): {session.title}"
-        return _Section(heading, rows, 600, f"read {session.id}")
+        return _Section(heading.removesuffix(": "), rows, 600, f"read {session.id}")
 
-    def _edits(self, roles: Sequence[str] | None, about: set[str] | None = None) -> list[Item]:
-        deeds = [
-            each for each in self.sessions.deeds(EDIT, roles, 200) if about is None or module_of(each.text) in about
-        ]
-        return [
-            Item("", f"- {day(alike[0].time)} edited{f' by {alike[0].role}' if alike[0].role else ''}: {names}")
-            for alike in grouped(deeds, lambda deed: deed.role)
-            if (names := clipped(listed(list(dict.fromkeys(deed.text for deed in alike)), _MOST_FILES), 400))
-        ]
+    def _edits_about(self, task: str) -> list[Deed]:
+        """Any role's edits to the modules that the task names."""
+        terms = set(query_terms(task))
 
-    def _edits_about(self, task: str, role: str | None) -> list[Item]:
-        return self._edits(None, set(query_terms(task))) if role else []
+        def is_named(deed: Deed) -> bool:
+            words = query_terms(module_of(deed.text))
+            return bool(words) and terms.issuperset(words)
+
+        return list(filter(is_named, self.sessions.deeds(EDIT, None, _MOST_EDITS)))
+
+
+def _edit_items(edits: Sequence[Deed]) -> list[Item]:
+    """A line for each role."""
+    items = []
+    for alike in grouped(edits, lambda deed: deed.role):
+        latest = alike[0]
+        by = f" by {latest.role}" if latest.role else ""
+        names = listed(list(dict.fromkeys(deed.text for deed in alike)), _MOST_FILES)
+        items.append(Item("", f"- {day(latest.time)} edited{by}: {clipped(names, _LONGEST_ROW)}"))
+    return items
 
 
 def _without_repeats(sections: Sequence[_Section]) -> list[_Section]:
@@ -130,7 +149,7 @@ def _allot(sections: Sequence[_Section], allowance: int) -> None:
     for within_share in (True, False):
         for section in sections:
             room = min(section.share, left) if within_share else left
-            for item in section.items[section.shown :]:
+            for item in section.items[section.shown : _MOST_IN_A_SECTION]:
                 if len(item.line) + 1 > room:
                     break
                 room -= len(item.line) + 1

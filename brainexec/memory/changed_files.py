@@ -5,7 +5,9 @@ File times need no snapshot at the first run, work without git, and write nothin
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -18,21 +20,45 @@ _GENERATED = frozenset(
 )
 
 
-def changed_between(root: Path, start: float, end: float) -> list[str]:
+@dataclass(frozen=True, slots=True)
+class Changes:
+    written: Sequence[str]
+    rewritten: Sequence[str] = ()
+    """Written after the span, which hides whether they were written within it too."""
+    missing: Sequence[str] = ()
+    """Known to git, and absent from a folder that has changed since the span began."""
+
+    def described(self) -> list[str]:
+        return [
+            *self.written,
+            *(f"{name} (perhaps later)" for name in self.rewritten if name not in self.written),
+            *(f"{name} (deleted, perhaps earlier)" for name in self.missing),
+        ]
+
+
+def changed_between(root: Path, start: float, end: float) -> Changes:
     start -= _CLOCK_SLACK_SECONDS
-    changed = []
-    for name in islice(project_files(root), _MOST_FILES):
-        path = root / name
+    written, rewritten, missing = [], [], []
+    for name in sorted(islice(project_files(root), _MOST_FILES)):
         try:
-            status = path.lstat()
+            status = (root / name).lstat()
         except OSError:
-            # Git still knows a deleted file, and its folder tells whether that can have been in the span.
-            if any(folder.stat().st_mtime >= start for folder in islice(filter(Path.exists, path.parents), 1)):
-                changed.append(f"{name} (deleted)")
+            if _folder_time(root / name) >= start:
+                missing.append(name)
             continue
         if start <= status.st_mtime <= end or start <= status.st_ctime <= end:
-            changed.append(name)
-    return sorted(changed)
+            written.append(name)
+        elif status.st_ctime > end:
+            rewritten.append(name)
+    return Changes(written, rewritten, missing)
+
+
+def _folder_time(path: Path) -> float:
+    """When the nearest folder that still exists last gained or lost a file."""
+    for folder in path.parents:
+        with suppress(OSError):
+            return folder.stat().st_mtime
+    return 0
 
 
 def project_files(root: Path) -> Iterator[str]:
@@ -45,7 +71,7 @@ def project_files(root: Path) -> Iterator[str]:
     except (OSError, subprocess.SubprocessError):
         yield from _walk(root)
     else:
-        names = dict.fromkeys(filter(None, listing.stdout.decode(errors="replace").split("\0")))
+        names = dict.fromkeys(filter(None, os.fsdecode(listing.stdout).split("\0")))
         yield from (name for name in names if _GENERATED.isdisjoint(name.split("/")))
 
 

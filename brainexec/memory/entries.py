@@ -11,6 +11,8 @@ State = Literal["active", "replaced", "rejected", "flagged"]
 KINDS = ("rule", "decision", "lesson", "task", "blocker", "note", "playbook", "handoff", "document")
 OWN_KINDS = ("convention", "fix", "purpose", "prompt")
 """Written by brainexec or a person, and never by an agent."""
+CLOSING_TAG = "closing"
+"""On the note that closes a task or a blocker."""
 CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "PENDING")
 INJECTED: tuple[Confidence, ...] = ("HIGH", "MEDIUM")
 

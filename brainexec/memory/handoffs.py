@@ -9,7 +9,7 @@ from brainexec.base.errors import BrainError
 from brainexec.memory.entries import Content, Entry, day
 from brainexec.memory.library import Library
 from brainexec.memory.observations import Observations
-from brainexec.memory.roles import lineage
+from brainexec.memory.roles import is_for, lineage
 from brainexec.memory.sessions import SessionKey, Sessions
 from brainexec.memory.wording import clipped, without_injected
 
@@ -17,7 +17,10 @@ LONGEST_LINE = 500
 LONGEST_FIELD = 1_500
 _MOST_CHECKS = 3
 _MOST_EVIDENCE = 8
-_FIELDS = ("goal", "progress", "next", "blockers", "notes", "evidence")
+_MOST_OF_A_SESSION = 20
+_SESSION_TAG = "session:"
+# A full brief shows only the first lines, so the next step comes before the progress.
+_FIELDS = ("goal", "next", "blockers", "progress", "notes", "evidence")
 _LABELS = {
     **{name: name for name in _FIELDS},
     **dict.fromkeys(("done", "status", "进度", "进展"), "progress"),
@@ -50,7 +53,7 @@ class Handoffs:
     def of_session(self, session: str, role: str | None = None) -> Entry | None:
         """The role's if it left one, else the latest; else that of the conversation that this one continues."""
         for id in self._line_of_descent(session):
-            found = self._library.project.marked("tag", [f"session:{id}"], limit=20)
+            found = self._library.project.marked("tag", [_SESSION_TAG + id], _MOST_OF_A_SESSION)
             if found:
                 return next((each for each in found if each.content.roles == _roles(role)), found[0])
         return None
@@ -64,26 +67,23 @@ class Handoffs:
     ) -> SavedHandoff:
         """Given fields replace the earlier ones, and the others stay. `describe_run` gives None for no such run."""
         earlier = self.of_session(session.id, role)
-        is_own = bool(
-            earlier and f"session:{session.id}" in earlier.content.tags and earlier.content.roles == _roles(role)
+        own = (
+            earlier if earlier and (_session_of(earlier), earlier.content.roles) == (session.id, _roles(role)) else None
         )
-        given = _read_fields(self._library.masked(without_injected(text)), "progress" if is_own else "goal")
+        given = _read_fields(self._library.masked(without_injected(text)), "progress" if own else "goal")
         if not given:
             raise BrainError("a handoff is lines such as `goal: …`, `progress: …`, `next: …` and `evidence: r14`")
-        refused = _remove_faults(given, describe_run)
-        if not is_own and "goal" in given:
-            earlier = earlier if self._continues(session) else None
-        elif not earlier:
-            earlier = self.latest(role)
-        fields = {**(_read_fields(earlier.content.text, "goal") if earlier else {}), **given}
+        base = own or self._inherited(earlier, session, role, has_new_goal="goal" in given)
+        refused = [*_check_evidence(given, describe_run), *_remove_long_lines(given)]
+        fields = {**(_stored_fields(base.content.text) if base else {}), **given}
         if not given or not any(fields.values()):
             return SavedHandoff(None, refused)
         self._sessions.touch(session)
-        return SavedHandoff(self._write(fields, session, role, earlier if is_own else None), refused)
+        return SavedHandoff(self._write(fields, session, role, own), refused)
 
     def render(self, entry: Entry) -> list[str]:
         """What we saw is kept apart from what the agent says, so that no claim can overwrite it."""
-        session = next((tag.removeprefix("session:") for tag in entry.content.tags if tag.startswith("session:")), "")
+        session = _session_of(entry)
         checks = self._observations.checks(self._line_of_descent(session), _MOST_CHECKS)
         seen = [
             f"observed: {each.run} {day(each.time)} `{clipped(each.command, 80)}`: {each.result}" for each in checks
@@ -91,8 +91,15 @@ class Handoffs:
         origin = ", ".join(filter(None, (*entry.content.roles, session and f"conversation {session}")))
         return [f"Handoff {entry.id} {day(entry.content.created)} ({origin}):", *seen, *entry.content.text.split("\n")]
 
-    def _continues(self, session: SessionKey) -> bool:
-        return len(self._line_of_descent(session.id)) > 1
+    def _inherited(
+        self, earlier: Entry | None, session: SessionKey, role: str | None, has_new_goal: bool
+    ) -> Entry | None:
+        """What a first save builds on: the continued conversation's handoff or, short of a goal, the role's last."""
+        if earlier and _session_of(earlier) != session.id:
+            return earlier
+        if has_new_goal:
+            return None
+        return earlier if earlier and is_for(earlier.content.roles, role) else self.latest(role)
 
     def _line_of_descent(self, session: str) -> list[str]:
         line = [session]
@@ -107,12 +114,27 @@ class Handoffs:
         with self._library.project.editing() as editor:
             if own and (current := editor.get(own.id)):
                 return editor.revise(current, text=text, created=time.time(), level="MEDIUM")
-            tags = (f"session:{session.id}",)
+            tags = (_SESSION_TAG + session.id,)
             return editor.add(Content(text=text, kind="handoff", roles=_roles(role), tags=tags, source="agent"))
 
 
 def _roles(role: str | None) -> tuple[str, ...]:
     return (role,) if role else ()
+
+
+def _session_of(handoff: Entry) -> str:
+    return next((tag.removeprefix(_SESSION_TAG) for tag in handoff.content.tags if tag.startswith(_SESSION_TAG)), "")
+
+
+def _stored_fields(text: str) -> Fields:
+    """A field's further lines are indented, and are never labels."""
+    fields: Fields = {}
+    for block in re.split(r"\n(?! )", text):
+        name, _, lines = block.partition(": ")
+        if name not in _FIELDS:  # A person has edited it.
+            name, lines = "notes", block
+        fields.setdefault(name, []).extend(filter(None, map(str.strip, lines.split("\n"))))
+    return fields
 
 
 def _read_fields(text: str, unlabelled: str) -> Fields:
@@ -126,19 +148,25 @@ def _read_fields(text: str, unlabelled: str) -> Fields:
     return fields
 
 
-def _remove_faults(fields: Fields, describe_run: Callable[[str], str | None]) -> list[str]:
+def _check_evidence(fields: Fields, describe_run: Callable[[str], str | None]) -> list[str]:
+    """The evidence becomes our own account of each run that any field cites. Returns what was refused."""
     refused = ["observed: brainexec writes this itself"] if fields.pop("observed", None) is not None else []
     cited = list(dict.fromkeys(id for lines in fields.values() for line in lines for id in _RUN_ID.findall(line)))
-    if fields.get("evidence") and not _RUN_ID.search(" ".join(fields["evidence"])):
-        refused.append("evidence: takes run ids such as r14")
-        del fields["evidence"]
-    if cited:
-        described = {id: describe_run(id) for id in cited[:_MOST_EVIDENCE]}
-        refused += [f"evidence {id}: there is no such run" for id, text in described.items() if text is None]
-        refused += [f"evidence {id}: over the limit of {_MOST_EVIDENCE} runs" for id in cited[_MOST_EVIDENCE:]]
-        fields.pop("evidence", None)
-        if known := [f"{id} {text}" for id, text in described.items() if text]:
-            fields["evidence"] = known
+    if fields.get("evidence"):
+        words = _RUN_ID.sub("", " ".join(fields.pop("evidence")))
+        if re.search(r"\w", words):
+            refused.append(f"evidence ({clipped(' '.join(words.split()), 30)}): it takes only run ids, such as r14")
+    described = {id: describe_run(id) for id in cited[:_MOST_EVIDENCE]}
+    refused += [f"evidence {id}: there is no such run" for id, text in described.items() if text is None]
+    refused += [f"evidence {id}: over the limit of {_MOST_EVIDENCE} runs" for id in cited[_MOST_EVIDENCE:]]
+    if known := [f"{id} {text}" for id, text in described.items() if text]:
+        fields["evidence"] = known
+    return refused
+
+
+def _remove_long_lines(fields: Fields) -> list[str]:
+    """A field that loses all its lines stays as it was. Returns what was refused."""
+    refused = []
     for name, lines in list(fields.items()):
         kept: list[str] = []
         for number, line in enumerate(lines, 1):

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brainexec.base.database import storable
-from brainexec.base.errors import BrainError
+from brainexec.base.errors import BrainError, StoreError
 from brainexec.base.secrets import mask
 from brainexec.base.settings import Settings
 from brainexec.memory import revisions
-from brainexec.memory.entries import KINDS, OWN_KINDS, Confidence, Content, Entry, State
-from brainexec.memory.erasing import erase
+from brainexec.memory.entries import CLOSING_TAG, KINDS, OWN_KINDS, Confidence, Content, Entry, State
+from brainexec.memory.erasing import scrub, unquote
 from brainexec.memory.roles import role_of
 from brainexec.memory.store import Editor, Filter, Match, StaleEditError, Store
 from brainexec.memory.wording import without_injected, without_our_label
@@ -56,6 +56,9 @@ class Library:
     def role(self, name: str | None) -> str | None:
         return role_of(name, self._settings().roles) if name else None
 
+    def roles(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(self.role, names))))
+
     def path(self, name: str, cwd: Path | None = None) -> str:
         """Relative to the project, with forward slashes, so that it means the same in every worktree and device."""
         full = Path(os.path.normpath((cwd or self.root) / storable(name)))
@@ -63,6 +66,11 @@ class Library:
             if spelling.is_relative_to(self.root):
                 return spelling.relative_to(self.root).as_posix()
         return full.as_posix()
+
+    def paths_inside(self, names: Iterable[str], cwd: Path | None = None) -> list[str]:
+        """Without those that lie outside the project."""
+        paths = (self.path(name, cwd) for name in names)
+        return [path for path in paths if not Path(path).is_absolute()]
 
     def masked(self, text: str) -> str:
         return mask(storable(text), self._settings().secrets.patterns).replace("\r\n", "\n").replace("\0", "")
@@ -90,9 +98,7 @@ class Library:
 
     def about_files(self, paths: Iterable[str], limit: int) -> list[Entry]:
         """Entries on these files, or on a folder that holds one."""
-        names = list(
-            {str(each) for path in paths for each in (path, *(up.as_posix() for up in Path(path).parents))} - {"."}
-        )
+        names = list({each.as_posix() for path in map(Path, paths) for each in (path, *path.parents)} - {"."})
         return [each for store in self.stores for each in store.marked("file", names, limit)]
 
     def matches(self, text: str, limit: int) -> list[Match]:
@@ -118,18 +124,28 @@ class Library:
     def keep(self, key: str, content: Content) -> Entry | None:
         """Add or update the entry that brainexec keeps under this key. What a person rejected or forgot stays so."""
         id, content = revisions.derived_entry_id(key), self.checked(content)
+        corrections = (each.content for each in self.project.replacements(id))
+        is_corrected = any(each.level != "PENDING" and each.state != "rejected" for each in corrections)
         with self.project.editing() as editor:
             entry = editor.get(id)
             if entry is None:
                 return None if revisions.is_forgotten(editor.connection, id) else editor.add(content, id)
             editor.use(id)
-            if entry.content.level == "HIGH" or entry.content.state != "active":
+            is_retired = entry.content.state == "replaced" and not is_corrected
+            if entry.content.level == "HIGH" or (entry.content.state != "active" and not is_retired):
                 return entry
             if replace(content, created=entry.content.created) == entry.content:
                 return entry
-            return editor.revise(
-                entry, **{name: getattr(content, name) for name in ("text", "roles", "files", "tags", "created")}
-            )
+            kept = ("text", "roles", "files", "tags", "created", "state")
+            return editor.revise(entry, **{name: getattr(content, name) for name in kept})
+
+    def retire(self, id: str) -> Entry | None:
+        """Stop using a kept entry until `keep` brings it back. None if it is out of use, or a person has judged it."""
+        with self.project.editing() as editor:
+            entry = editor.get(id)
+            if entry is None or entry.content.level == "HIGH" or entry.content.state != "active":
+                return None
+            return editor.revise(entry, state="replaced")
 
     def edit(self, id: str, *, revision: str | None = None, **changes: object) -> Entry:
         """A person's change. With `revision`, it fails if the entry has changed since that was read."""
@@ -146,10 +162,13 @@ class Library:
         """`approve`, `reject` or `flag`."""
         if verdict not in _VERDICTS:
             raise BrainError(f"unknown verdict {verdict!r} (known: {', '.join(_VERDICTS)})")
-        entry = self.edit(
-            id, revision=revision, state=_VERDICTS[verdict], **({"level": "HIGH"} if verdict == "approve" else {})
-        )
-        self.use(entry)
+        approval = {"level": "HIGH"} if verdict == "approve" else {}
+        was = self.get(id)
+        entry = self.edit(id, revision=revision, state=_VERDICTS[verdict], **approval)
+        with self.store_of(entry).editing() as editor:
+            editor.use(id)
+            if verdict == "reject" and was.content.state != "replaced" and was.content.level != "PENDING":
+                _restore_replaced(editor, entry)
         return self.get(id)
 
     def use(self, entry: Entry) -> None:
@@ -158,22 +177,20 @@ class Library:
 
     def forget(self, id: str) -> list[Entry]:
         """The entry, its children and the versions that it replaced, down to the bytes on disk."""
-        store = self.store_of(self.get(id))
-        doomed: dict[str, Entry] = {}
-        waiting = [id]
-        while waiting:
-            if (entry := store.get(waiting.pop())) and entry.id not in doomed:
-                doomed[entry.id] = entry
-                waiting += [child.id for child in store.children(entry.id)]
-                earlier = store.get(entry.content.replaces or "")
-                waiting += [earlier.id] if earlier and earlier.content.state == "replaced" else []
-        texts = {Content.load(each.body).text for entry in doomed for each in store.history(entry) if each.body}
+        if not self.lookup(id) and any(store.history(id) for store in self.stores):
+            self._scrub(id, self.stores)  # An earlier attempt may have been cut short.
+        entry = self.get(id)
+        store = self.store_of(entry)
+        doomed = _with_dependents(store, entry)
+        texts = {Content.load(past.body).text for each in doomed for past in store.history(each.id) if past.body}
+        holders = list({store, self.project})
+        for holder in holders:
+            unquote(holder, texts)
         with store.editing() as editor:
-            for entry in doomed.values():
-                editor.bury(entry)
-        for each in {store, self.project}:
-            erase(each, texts)
-        return list(doomed.values())
+            for each in doomed:
+                editor.bury(each)
+        self._scrub(id, holders)
+        return doomed
 
     def standing_text(self, kind: str, scope: str = "project") -> Entry | None:
         """The `purpose` or the `prompt` of the project, or the user's `prompt`."""
@@ -200,9 +217,17 @@ class Library:
             raise BrainError(f"unknown kind {content.kind!r} (known: {', '.join(self.kinds)})")
         if max(len(content.roles), len(content.files)) > MOST_MARKS:
             raise BrainError(f"a memory takes up to {MOST_MARKS} roles and as many files")
-        roles = dict.fromkeys(filter(None, map(self.role, content.roles)))
         files = dict.fromkeys(self.masked(self.path(name)) for name in content.files if name.strip())
-        return replace(content, text=text, roles=tuple(roles), files=tuple(files))
+        return replace(content, text=text, roles=self.roles(content.roles), files=tuple(files))
+
+    def _scrub(self, id: str, stores: Iterable[Store]) -> None:
+        try:
+            for store in stores:
+                scrub(store)
+        except StoreError as error:
+            raise BrainError(
+                f"{id} is forgotten, but its text may still be on disk: forget it again ({error})"
+            ) from error
 
     def _linked(self, content: Content, editor: Editor) -> Content:
         """A child or a correction is for the roles of its entry, unless it names its own."""
@@ -216,17 +241,31 @@ class Library:
         return content
 
 
+def _with_dependents(store: Store, entry: Entry) -> list[Entry]:
+    """Its children and the versions that it replaced, and theirs in turn."""
+    found: dict[str, Entry] = {}
+    waiting = [entry]
+    while waiting:
+        entry = waiting.pop()
+        if entry.id not in found:
+            found[entry.id] = entry
+            waiting += store.children(entry.id)
+            if (earlier := store.get(entry.content.replaces or "")) and earlier.content.state == "replaced":
+                waiting.append(earlier)
+    return list(found.values())
+
+
 def _as_correction(content: Content, old: Entry) -> Content:
     if old.content.state == "replaced":
         raise BrainError(f"{old.id} was replaced already; read it to find what by")
-    closes = old.content.kind in _OPEN_KINDS
+    is_open_work = old.content.kind in _OPEN_KINDS
+    if is_open_work and (content.kind == "note" or _DONE.match(content.text)):
+        content = replace(content, kind="note", tags=(*content.tags, CLOSING_TAG))
     # What a person approved, or a rule, gives way only once a person approves what replaces it.
-    needs_approval = (
-        (old.content.level == "HIGH" or old.content.kind == "rule") and content.level != "HIGH" and not closes
-    )
+    is_guarded = not is_open_work and (old.content.level == "HIGH" or old.content.kind == "rule")
+    needs_approval = is_guarded and content.level != "HIGH"
     return replace(
         content,
-        kind="note" if closes and _DONE.match(content.text) else content.kind,
         files=content.files or old.content.files,
         parent=content.parent or old.content.parent,
         level="PENDING" if needs_approval else content.level,
@@ -253,6 +292,12 @@ def _confirm(editor: Editor, known: Entry, again: Content) -> Entry:
 def _retire_replaced(editor: Editor, entry: Entry) -> None:
     if entry.is_injected and (old := editor.get(entry.content.replaces or "")):
         editor.revise(old, state="replaced")
+
+
+def _restore_replaced(editor: Editor, rejected: Entry) -> None:
+    old = editor.get(rejected.content.replaces or "")
+    if old and old.content.state == "replaced":
+        editor.revise(old, state="active")
 
 
 def _newest_first(entry: Entry) -> float:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import asdict, astuple, dataclass
 
+from brainexec.memory.changed_files import Changes
 from brainexec.memory.entries import DAY, Content, Entry, day
 from brainexec.memory.library import MOST_MARKS, Library
+from brainexec.memory.modules import subject_of
 from brainexec.memory.roles import lineage
 from brainexec.memory.sessions import EDIT, SessionKey, Sessions, touch
 from brainexec.memory.wording import clipped
@@ -18,10 +18,9 @@ from brainexec.parsing import grouped, listed
 _DAYS_OPEN = 14
 _MOST_OPEN = 500
 _MOST_OWNED = 300
-_IMPORT_BYTES = 4_096
-_IMPORT = re.compile(r"^.*\b(?:import|require|require_relative|include|use|mod)\b.*$", re.MULTILINE)
-_TEST_AFFIX = re.compile(r"^test_|[._-](?:test|spec)s?$|Tests?$")
-_FOLDER_NAMES = ("__init__", "index", "main", "mod", "lib")
+_DAYS_KEPT = 90
+_FILES_IN_A_LINE = 4
+_LONGEST_FIX = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,16 +72,17 @@ class Observations:
                 connection.execute("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(check))
             connection.executemany(
                 "DELETE FROM failures WHERE cwd = ? AND command = ? AND tool = ? AND name = ?",
-                [astuple(failure)[:4] for failure in gone],
+                [(each.cwd, each.command, each.tool, each.name) for each in gone],
             )
             connection.executemany(
-                f"INSERT OR REPLACE INTO failures VALUES ({', '.join('?' * 12)})",
+                """INSERT OR REPLACE INTO failures VALUES (:cwd, :command, :tool, :name, :message, :files, :subjects,
+                   :outcome, :run, :session, :role, :time)""",
                 [
-                    [json.dumps(each) if isinstance(each, list | tuple) else each for each in astuple(row)]
-                    for row in failing
+                    {**asdict(each), "files": json.dumps(each.files), "subjects": json.dumps(each.subjects)}
+                    for each in failing
                 ],
             )
-            connection.execute("DELETE FROM failures WHERE time < ?", (time.time() - 6 * _DAYS_OPEN * DAY,))
+            connection.execute("DELETE FROM failures WHERE time < ?", (time.time() - _DAYS_KEPT * DAY,))
 
     def checks(self, sessions: Sequence[str], limit: int) -> list[Check]:
         """For each command that these conversations ran, its latest verdict in any conversation."""
@@ -95,13 +95,14 @@ class Observations:
         )
         return [Check(**row) for row in rows]
 
+    def is_check(self, command: str, cwd: str) -> bool:
+        return bool(self._store.rows("SELECT 1 FROM checks WHERE command = ? AND cwd = ? LIMIT 1", (command, cwd)))
+
     def failures_of(self, cwd: str, command: str | None) -> list[OpenFailure]:
-        """Of one command or, with None, of all in the folder."""
-        return (
-            self._failures("cwd = ?", cwd)
-            if command is None
-            else self._failures("cwd = ? AND command = ?", cwd, command)
-        )
+        """Of one command or, with None, of all in the folder. Newest first."""
+        if command is None:
+            return self._failures("cwd = ?", cwd)
+        return self._failures("cwd = ? AND command = ?", cwd, command)
 
     def open_failures(self) -> list[OpenFailure]:
         """Newest first."""
@@ -114,7 +115,7 @@ class Observations:
             return [] if others_only else [each for each in failures if each.tool]
         roles = lineage(role)
         owned = self.files_of(role)
-        modules, folders = {module_of(path) for path in owned}, tuple(f"{path}/" for path in owned)
+        modules, folders = {subject_of(path) for path in owned}, tuple(f"{path}/" for path in owned)
 
         def concerns(failure: OpenFailure) -> bool:
             if failure.role in roles:
@@ -135,21 +136,18 @@ class Observations:
         )
         return edited | {row["value"] for row in rows}
 
-    def record_fix(self, fixed: Sequence[OpenFailure], run: str, files: Sequence[str]) -> None:
+    def record_fix(self, fixed: Sequence[OpenFailure], run: str, changes: Changes) -> None:
         """It says what happened. That a changed file was the cure would be a guess."""
         first = fixed[0]
         names = clipped(listed([each.name for each in fixed], 1), 90)
-        changes = f"changed in between: {listed(files, 4)}" if files else "no project file changed in between"
-        title = f"{names} failed on {day(first.time)} ({first.run}) and no longer in {run}; {changes}"
-        details = (
-            [f"`{first.command}`: {each.name}: {each.message}" for each in fixed]
-            if len(title) > 240 or fixed[1:]
-            else []
-        )
+        files = listed(changes.described(), _FILES_IN_A_LINE)
+        between = f"changed in between: {files}" if files else "no project file changed"
+        title = f"{names} failed on {day(first.time)} ({first.run}) and no longer in {run}; {between}"
+        details = [f"`{each.command}`: {each.name}: {each.message}" for each in fixed] if names != first.name else []
         content = Content(
-            text=clipped("\n".join([title, *details]), 10_000),
+            text=clipped("\n".join([title, *details]), _LONGEST_FIX),
             kind="fix",
-            files=tuple(files[:MOST_MARKS]),
+            files=tuple(changes.written[:MOST_MARKS]),
             tags=tuple(each.tag for each in fixed),
             source=f"observed in {first.run} and {run}",
         )
@@ -157,7 +155,8 @@ class Observations:
 
     def earlier_fixes(self, failures: Iterable[OpenFailure]) -> list[Entry]:
         """Newest first."""
-        return self._store.marked("tag", [each.tag for each in failures], limit=2)
+        fixes = self._store.marked("tag", [each.tag for each in failures], limit=2)
+        return [each for each in fixes if each.is_injected]
 
     def _failures(self, condition: str, *parameters: object) -> list[OpenFailure]:
         rows = self._store.rows(
@@ -180,27 +179,3 @@ def failure_lines(failures: Sequence[OpenFailure]) -> list[tuple[str, str]]:
         text = f"{first.run} {day(first.time)} failure{by}: `{clipped(first.command, 60)}`: {clipped(what, 140)}"
         lines.append((min(each.tag for each in alike), text + (f": {clipped(detail, 120)}" if detail else "")))
     return lines
-
-
-def module_of(path: str) -> str:
-    """`src/auth.py`, `auth/index.ts` and `tests/test_auth.py` are all about `auth`."""
-    file = PurePosixPath(path)
-    stem = _TEST_AFFIX.sub("", file.stem)
-    return (file.parent.name if stem in _FOLDER_NAMES and file.parent.name else stem).lower()
-
-
-def subjects_of(files: Iterable[str], root: Path) -> list[str]:
-    """An assertion's stack names only the test, so what the test imports has to stand in for the code under test."""
-    subjects = set()
-    for path in files:
-        subjects.add(module_of(path))
-        try:
-            if (root / path).is_file():
-                with (root / path).open("rb") as file:
-                    source = file.read(_IMPORT_BYTES).decode(errors="replace")
-                subjects.update(re.findall(r"[\w-]+", " ".join(_IMPORT.findall(source)).lower()))
-        except (OSError, ValueError):
-            continue
-    return sorted(subjects - {"src", "app", "from", "import", "test", "tests", "js", "ts", "const", *_FOLDER_NAMES})[
-        :80
-    ]

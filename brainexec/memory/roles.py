@@ -19,6 +19,7 @@ _JOB_WORDS = frozenset(
 )
 _NO_ROLE = frozenset(("", "all", "default", "explore", "general", "general-purpose", "main", "plan", "shared"))
 _LONGEST_ROLE = 60
+_FIRST_CJK = "\u2e80"
 
 
 def role_of(name: str | None, aliases: Mapping[str, Sequence[str]]) -> str | None:
@@ -59,8 +60,8 @@ def _words(name: str) -> list[str]:
 
 def _end_of(alias: str, words: Sequence[str]) -> int:
     """How many words there are up to the alias's last, or 0. Chinese has no spaces, so there it may be part of one."""
-    wanted = _words(alias)
+    wanted, is_unspaced = _words(alias), alias >= _FIRST_CJK
     for end in range(len(words), len(wanted) - 1, -1) if wanted else ():
-        if words[end - len(wanted) : end] == wanted or (alias >= "\u2e80" and alias.casefold() in words[end - 1]):
+        if words[end - len(wanted) : end] == wanted or (is_unspaced and alias.casefold() in words[end - 1]):
             return end
     return 0

@@ -11,9 +11,9 @@ from brainexec.base.errors import BrainError
 from brainexec.memory.entries import DAY
 from brainexec.memory.revisions import spell
 from brainexec.memory.store import Store
-from brainexec.memory.turns import Turn, index_turn, search_turns
+from brainexec.memory.turns import Turn, index_turn, search_turns, title_of
 
-_LONGEST_TITLE = 100
+_MOST_SUGGESTED = 5
 _DAYS_TOLD = 30
 EDIT, TASK = "edit", "task"
 SESSION_ID = re.compile(r"s[2-9a-hjkmnp-z]{7}")
@@ -72,10 +72,9 @@ class Sessions:
         found = found or self._select("length(?1) >= 4 AND substr(name, 1, length(?1)) = ?1", reference)
         if len(found) == 1:
             return found[0]
-        known = ", ".join(each.id for each in (found or self.recent(5))[:5]) or "none"
-        raise BrainError(
-            f"{reference[:60]} names {'several conversations' if found else 'no conversation'} (latest: {known})"
-        )
+        known = ", ".join(each.id for each in (found or self.recent(_MOST_SUGGESTED))[:_MOST_SUGGESTED]) or "none"
+        named = "several conversations" if found else "no conversation"
+        raise BrainError(f"{reference[:60]} names {named} (latest: {known})")
 
     def recent(self, limit: int, offset: int = 0) -> list[Session]:
         return self._select("TRUE ORDER BY active DESC LIMIT ? OFFSET ?", limit, offset)
@@ -89,6 +88,12 @@ class Sessions:
             settings = ", ".join(f"{name} = :{name}" for name in columns)
             connection.execute(f"UPDATE sessions SET {settings} WHERE id = :id", {**columns, "id": id})
 
+    def link(self, key: SessionKey, continues: str) -> None:
+        """Only the conversation that continues the other is changed."""
+        with self._store.database.writing() as connection:
+            touch(connection, key)
+            connection.execute("UPDATE sessions SET continues = ? WHERE id = ?", (continues, key.id))
+
     def add_turn(self, session: SessionKey, key: str, speaker: str, text: str, role: str, moment: float) -> Turn | None:
         """None if a turn with this key is archived already."""
         with self._store.database.writing() as connection:
@@ -99,8 +104,7 @@ class Sessions:
             number = connection.execute("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
             index_turn(connection, number)
             if speaker == "user":
-                title = text.partition("\n")[0]
-                title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE].rpartition(" ")[0] + "…"
+                title = title_of(text)
                 connection.execute("UPDATE sessions SET title = ? WHERE id = ? AND title = ''", (title, session.id))
         return Turn(number, *values)
 

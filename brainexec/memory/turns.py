@@ -7,6 +7,7 @@ from sqlite3 import Connection, Row
 from brainexec.memory.terms import query_terms, quoted, stored_terms
 
 _LONGEST_NEIGHBOUR = 600
+_LONGEST_TITLE = 100
 _WEIGHTS = "1.0, 0.4, 0.6"
 
 
@@ -20,6 +21,16 @@ class Turn:
     role: str
     time: float
     text: str
+
+
+def title_of(text: str) -> str:
+    """A conversation's, from its first prompt."""
+    line = text.partition("\n")[0]
+    if len(line) <= _LONGEST_TITLE:
+        return line
+    start = line[:_LONGEST_TITLE]
+    whole_words = start.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > _LONGEST_TITLE // 2 else start) + "…"
 
 
 def index_turn(connection: Connection, number: int) -> None:

@@ -8,6 +8,7 @@ from brainexec.memory.entries import Entry, day
 OPENING = "[brainexec memory"
 CLOSING = "[end of brainexec memory]"
 LONGEST_LINE = 240
+_MOST_ROLES = 3
 
 _INJECTED = re.compile(
     rf"{re.escape(OPENING)}(?: [mr]\w+ \d.*\]$|(?s:.{{0,10000}}?){re.escape(CLOSING)})", re.MULTILINE
@@ -19,10 +20,13 @@ def line_of(entry: Entry, *, kind: bool = True, role: str | None = None) -> str:
     """One dated line with the id. Roles are named unless the entry is plainly this role's."""
     content = entry.content
     title = clipped(content.title)
-    remarks = [] if content.roles == (role,) else list(content.roles)
-    remarks += [entry.scope] if entry.scope != "project" else []
-    remarks += [entry.confidence] if not entry.is_injected and content.state == "active" else []
-    remarks += [content.state] if content.state != "active" else []
+    remarks = [] if content.roles == (role,) else list(content.roles[:_MOST_ROLES])
+    if len(content.roles) > _MOST_ROLES:
+        remarks.append("…")
+    if entry.scope != "project":
+        remarks.append(entry.scope)
+    if not entry.is_injected:
+        remarks.append(entry.confidence if content.state == "active" else content.state)
     label = (f" {content.kind}" if kind else "") + (f" ({', '.join(remarks)})" if remarks else "")
     more = " (read for more)" if title != content.text else ""
     return f"{entry.id} {day(content.created)}{label}: {title}{more}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from brainexec.base.command_line import read_command, subcommand_words
 from brainexec.parsing import Diagnostic, Failure, Rank, Totals, is_library
@@ -12,6 +13,22 @@ from brainexec.pipeline.identify import edits_in_place
 
 _MOST_FAILURES = 50
 _MOST_PROGRAMS = 4
+_MOST_VERDICTS = 3
+_MOST_FILES = 5
+_MESSAGE_LINES = 3
+_LONGEST_MESSAGE = 200
+_SCANNED_FOR_PLACES = 2_000
+# They look around, move files or filter text. No memory is about them, and they check nothing.
+_EVERYDAY = frozenset(
+    """: [ awk basename cat cd chmod cp cut date diff dirname du echo env exit export false fd file find grep head jq
+    kill less ln ls mkdir mv nl printf ps pwd read rg rm sed seq set sleep sort source stat tail tee test touch tr tree
+    true uniq wc which xargs""".split()
+)
+_KNOWN_BY_SUBCOMMAND = ("git", "npm", "pnpm", "yarn", "cargo", "docker", "kubectl", "uv", "gh")
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
+_DISPLAY_FLAG = re.compile(
+    r"-[qvsx]+|-r\w+|--(?:quiet|verbose|silent|no-header|(?:no-)?colou?r|tb|(?:test-)?reporter)(?:=.*)?"
+)
 _FILE_NAME = re.compile(r"(?!-)[\w./@+-]*(?:/[\w.@+-]*|\w\.[A-Za-z]\w{0,7})")
 _PLACE = re.compile(r"[\w./@+-]+\.[A-Za-z]{1,6}(?=:\d)")
 _TRAILER = re.compile(r"\[[^\n]*(?:exit |lines? in r\d)[^\n]*\]")
@@ -39,24 +56,37 @@ class Cues:
     verdict: str
     """Of the tests and checks that ran, if any did."""
 
+    @property
+    def is_routine(self) -> bool:
+        """Such as `ls` or `cat`: it leaves nothing to note."""
+        return not (self.programs or self.written_files)
+
 
 def cues_of(digest: Digest) -> Cues:
     invocations = read_command(digest.request.command)
-    programs = [
-        name for each in invocations[-_MOST_PROGRAMS:] for name in _names(each.argv[0], subcommand_words(each.argv))
-    ]
+    working = [each.argv for each in invocations if each.argv[0] not in _EVERYDAY]
+    programs = [name for argv in working[-_MOST_PROGRAMS:] for name in _names(argv[0], subcommand_words(argv))]
     named = [word.partition("::")[0] for each in invocations for word in (*each.argv[1:], *each.reads)]
     written = [path for each in invocations for path in each.writes]
     written += [word for each in invocations if edits_in_place(each) or each.argv[0] == "tee" for word in each.argv[1:]]
-    totals = [each for claim in digest.parsed.claims for each in claim.findings if isinstance(each, Totals)]
-    checks = [each.text for each in totals if each.counts or each.complete or (each.failed and _found_faults(digest))]
+    # The failures in a log that is printed are not this run's.
+    failures = {each.name: each for each in _sightings(digest)} if working else {}
     return Cues(
         programs=list(dict.fromkeys(programs)),
         named_files=[word for word in dict.fromkeys([*named, *written]) if _FILE_NAME.fullmatch(word)],
-        written_files=list(dict.fromkeys(written)),
-        failures=list({each.name: each for each in _sightings(digest)}.values())[:_MOST_FAILURES],
-        verdict="; ".join(filter(None, checks[:3])),
+        written_files=[path for path in dict.fromkeys(written) if not path.startswith("/dev/")],
+        failures=list(failures.values())[:_MOST_FAILURES],
+        verdict=_verdict(digest) if working else "",
     )
+
+
+def covers(command: str, earlier: str) -> bool:
+    """Whether it runs all that the earlier command did, as `pytest -q` does of `pytest tests/unit -x | tail`."""
+    now, before = _selections(command), _selections(earlier)
+    programs = [program for program in before if program != "cd"]
+    if not programs or programs[-1] not in now or now.get("cd") != before.get("cd"):
+        return False
+    return all(words <= before[program] for program, words in now.items() if program in before)
 
 
 def with_memories(reply: str, memories: Sequence[str]) -> str:
@@ -70,10 +100,25 @@ def with_memories(reply: str, memories: Sequence[str]) -> str:
 def _names(program: str, words: Sequence[str]) -> Iterator[str]:
     """`git push` and not `git`, which half of all memories mention."""
     words = words[:2] if words[:1] == ("run",) else words[:1]
-    if words and all(re.fullmatch(r"[a-z][\w:-]*", word) for word in words):
+    if words and all(map(_SUBCOMMAND.fullmatch, words)):
         yield " ".join([program, *words])
-    if program not in ("git", "npm", "pnpm", "yarn", "cargo", "docker", "kubectl", "uv", "gh") or not words:
+    if program not in _KNOWN_BY_SUBCOMMAND or not words:
         yield program
+
+
+def _selections(command: str) -> dict[str, set[str]]:
+    """For each program, the arguments that may narrow what it runs."""
+    selections: dict[str, set[str]] = {}
+    for program, *arguments in (each.argv for each in read_command(command)):
+        if program == "cd" or program not in _EVERYDAY:
+            selections.setdefault(program, set()).update(filterfalse(_DISPLAY_FLAG.fullmatch, arguments))
+    return selections
+
+
+def _verdict(digest: Digest) -> str:
+    totals = [each for claim in digest.parsed.claims for each in claim.findings if isinstance(each, Totals)]
+    checks = [each.text for each in totals if each.counts or each.complete or (each.failed and _found_faults(digest))]
+    return "; ".join(filter(None, checks[:_MOST_VERDICTS]))
 
 
 def _found_faults(digest: Digest) -> bool:
@@ -86,17 +131,25 @@ def _sightings(digest: Digest) -> Iterator[Sighting]:
         blank = replace(digest.outcome.get(tool, ToolOutcome()), failures=[], diagnostics=[])
         for finding in claim.findings:
             if isinstance(finding, Failure):
-                files = list(dict.fromkeys(frame.path for frame in finding.frames if not is_library(frame)))
                 outcome = {tool: replace(blank, failures=[finding.name])}
-                yield Sighting(tool, finding.name, " ".join(finding.message[:3])[:200], files[:5], outcome)
+                message = " ".join(finding.message[:_MESSAGE_LINES])[:_LONGEST_MESSAGE]
+                yield Sighting(tool, finding.name, message, _files_of(finding), outcome)
             elif isinstance(finding, Diagnostic) and finding.severity == "error":
                 name = diagnostic_name(finding)
-                yield Sighting(
-                    tool, name, "", [finding.path] * bool(finding.path), {tool: replace(blank, diagnostics=[name])}
-                )
+                files = [finding.path] if finding.path else []
+                yield Sighting(tool, name, "", files, {tool: replace(blank, diagnostics=[name])})
     ending = digest.request.ending
     if ending and ending.exit_code and not ending.stop and not _found_faults(digest) and not digest.is_content:
         yield from _first_error(digest)
+
+
+def _files_of(failure: Failure) -> list[str]:
+    """Where the stack was cut off, a name such as `test_cart.py::test_total` still gives one."""
+    file, separator, _ = failure.name.partition("::")
+    named = [file] if separator and _FILE_NAME.fullmatch(file) else []
+    return list(dict.fromkeys([*(frame.path for frame in failure.frames if not is_library(frame)), *named]))[
+        :_MOST_FILES
+    ]
 
 
 def _first_error(digest: Digest) -> Iterator[Sighting]:
@@ -104,6 +157,7 @@ def _first_error(digest: Digest) -> Iterator[Sighting]:
     errors = [block for block in digest.folded or () if block.rank == Rank.ERROR]
     if errors:
         text = min(errors, key=lambda block: block.numbers[0]).text
-        message = text.partition("\n")[0].partition("  ")[0].strip()[:200] or text.strip()[:200]
+        message = " ".join(text.strip().partition("\n")[0].split())[:_LONGEST_MESSAGE]
         name = _VARYING.sub("#", message)
-        yield Sighting("", name, message, _PLACE.findall(text[:2_000])[:5], {"": ToolOutcome(diagnostics=[name])})
+        files = _PLACE.findall(text[:_SCANNED_FOR_PLACES])[:_MOST_FILES]
+        yield Sighting("", name, message, files, {"": ToolOutcome(diagnostics=[name])})
