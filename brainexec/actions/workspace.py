@@ -33,7 +33,7 @@ SHORT_WAIT_SECONDS = 0.3
 class Workspace:
     def __init__(self, folder: Path, home: Path, project: Project | None = None) -> None:
         self.folder = folder
-        self.home = home
+        self.home: Path = home
         self.projects = ProjectList(home)
         self.project = project or self.projects.resolve(folder)
         self.parser_files = ParserFiles(home, self.project)
