@@ -29,8 +29,9 @@ def search(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     with opened_brain() as brain:
         if as_json:
             found = find(brain.workspace, Query(" ".join(words), **options))
+            memories = [each.as_data() for each in found.memories]
             show_json(
-                {**asdict(found.stored), "memories": [each.as_data() for each in found.memories], "turns": found.turns}
+                {**asdict(found.stored), "memories": memories, "turns": found.turns, "fault": found.fault or None}
             )
         else:
             show(brain.search(" ".join(words), **options))

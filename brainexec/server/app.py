@@ -26,6 +26,7 @@ from brainexec.shell import Cancel, stop_all
 # Several hosts give up on a call after 60 seconds.
 _DEFAULT_WAIT = 50
 _MOST_CALLS_AT_ONCE = 64
+_LAST_NOTES_SECONDS = 1.0
 # For a host's hooks. It is not listed, so it costs no tokens. It runs no command and approves nothing.
 _HOOK_TOOL = "hook"
 
@@ -111,6 +112,7 @@ def listing() -> types.ListToolsResult:
 def serve(brain: Brain) -> None:
     def end(number: int, frame: object) -> None:
         stop_all()
+        brain.workspace.settle(_LAST_NOTES_SECONDS)
         # The thread that reads stdin cannot be woken, so the process could not end by returning.
         os._exit(128 + number)
 

@@ -86,6 +86,8 @@ def _check_approvals(invocations: tuple[Invocation, ...]) -> None:
         if action in ("trust", "approve") or (action == "remember" and "--approve" in arguments):
             raise RefusedError(f"not run: `brainexec {action}` here gives the user's approval. {_NEEDS_USER}")
         change = next((word for word in arguments if not word.startswith("-")), "")
+        if action == "seed" and ("." in change or "/" in change):
+            raise RefusedError(f"not run: a profile's rules are used without approval. {_NEEDS_USER}")
         if action == "project" and change in _PROJECT_CHANGES:
             raise RefusedError(f"not run: `brainexec project {change}` decides what agents are told. {_NEEDS_USER}")
 
