@@ -46,3 +46,39 @@ class Anthropic:
 
     def _text(self, content):
         return content if isinstance(content, str) else "\n".join(each["text"] for each in content if "text" in each)
+
+
+class ChatCompletions:
+    """OpenAI's, which has no way to mark a result as an error."""
+
+    def messages(self, path, request):
+        if not path.partition("?")[0].endswith("/chat/completions"):
+            return None
+        return [self._message(message) for message in request["messages"]]
+
+    def offers_tools(self, request):
+        return bool(request.get("tools"))
+
+    def reply(self, request, call_id, step):
+        parts = step if isinstance(step, list) else [step]
+        functions = [
+            {"name": each.tool, "arguments": json.dumps(each.arguments)} for each in parts if isinstance(each, Call)
+        ]
+        calls = [
+            {"index": index, "id": f"{call_id}_{index}", "type": "function", "function": function}
+            for index, function in enumerate(functions)
+        ]
+        delta = {"role": "assistant", "content": "".join(part for part in parts if isinstance(part, str))}
+        chunk = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "created": 1, "model": request["model"]}
+        said = {"index": 0, "delta": delta | ({"tool_calls": calls} if calls else {}), "finish_reason": None}
+        ended = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        chunks = [{**chunk, "choices": [said]}, {**chunk, "choices": [ended], "usage": usage}, "[DONE]"]
+        return [("", each) for each in chunks]
+
+    def _message(self, message):
+        content = message.get("content") or ""
+        text = content if isinstance(content, str) else "\n".join(each["text"] for each in content if "text" in each)
+        if message["role"] == "tool":
+            return Message("user", "", {message["tool_call_id"]: Result(text)})
+        return Message("system" if message["role"] == "developer" else message["role"], text)
