@@ -1,7 +1,6 @@
 """Hooks in the shape of Claude Code's, which many hosts have taken over. A `ClaudeStyle` says how one host differs."""
 
 import json
-import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -119,7 +118,7 @@ class ClaudeStyle:
     def _origin(self, payload: Payload) -> Origin:
         if not payload["session_id"]:
             raise ValueError("the payload names no conversation")
-        cwd = Path(payload.get("cwd") or os.getcwd())
+        cwd = Path(payload.get("cwd") or Path.cwd())
         agent_id, agent_name = payload.get("agent_id") or None, payload.get("agent_type") or None
         return Origin(self.host, payload["session_id"], cwd, cwd, agent_id, agent_name)
 

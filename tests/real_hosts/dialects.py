@@ -82,3 +82,69 @@ class ChatCompletions:
         if message["role"] == "tool":
             return Message("user", "", {message["tool_call_id"]: Result(text)})
         return Message("system" if message["role"] == "developer" else message["role"], text)
+
+
+class Responses:
+    """OpenAI's. A tool is named `namespace.name`, and the only argument `input` makes a call free text."""
+
+    def messages(self, path, request):
+        if not path.endswith("/responses"):
+            return None
+        return [Message("system", request.get("instructions") or ""), *map(self._message, request["input"])]
+
+    def offers_tools(self, request):
+        return True  # In code mode, Codex lists its tools in the input.
+
+    def reply(self, request, call_id, step):
+        if not isinstance(step, Call):
+            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+        elif list(step.arguments) == ["input"]:
+            item = {"type": "custom_tool_call", "call_id": call_id, "name": step.tool, **step.arguments}
+        else:
+            namespace, _, name = step.tool.rpartition(".")
+            item = {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(step.arguments)}
+            item |= {"namespace": namespace} if namespace else {}
+        response = {"id": uuid.uuid4().hex, "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+        events = {
+            "response.created": {"response": response},
+            "response.output_item.done": {"item": item},
+            "response.completed": {"response": response},
+        }
+        return [(name, {"type": name, **data}) for name, data in events.items()]
+
+    def _message(self, item):
+        if item["type"].endswith("_call_output"):
+            return Message("user", "", {item["call_id"]: Result(self._text(item["output"]))})
+        role = "assistant" if item["type"].endswith("_call") else item.get("role", "system")
+        return Message("system" if role == "developer" else role, self._text(item.get("content") or ""))
+
+    def _text(self, content):
+        return content if isinstance(content, str) else "".join(each.get("text", "") for each in content)
+
+
+class Gemini:
+    def messages(self, path, request):
+        if ":streamGenerateContent" not in path:
+            return None
+        system = {**request.get("systemInstruction", {"parts": []}), "role": "system"}
+        return [self._message(content) for content in (system, *request["contents"])]
+
+    def offers_tools(self, request):
+        return bool(request.get("tools"))
+
+    def reply(self, request, call_id, step):
+        is_call = isinstance(step, Call)
+        part = (
+            {"functionCall": {"id": call_id, "name": step.tool, "args": step.arguments}} if is_call else {"text": step}
+        )
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        return [("", {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 1, "totalTokenCount": 2}})]
+
+    def _message(self, content):
+        responses = [part["functionResponse"] for part in content["parts"] if "functionResponse" in part]
+        results = {
+            each["id"]: Result("\n".join(map(str, each["response"].values())), "error" in each["response"])
+            for each in responses
+        }
+        text = "\n".join(part["text"] for part in content["parts"] if "text" in part)
+        return Message("assistant" if content["role"] == "model" else content["role"], text, results)
