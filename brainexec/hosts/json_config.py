@@ -1,22 +1,47 @@
-"""Changes to a JSON file of the user's. Other entries, their order, the indent and the line ends stay."""
+"""Changes to a JSON file of the user's. Other entries, their order and their layout stay."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from brainexec.base.errors import BrainError
+from brainexec.hosts import json_text
 
 _BYTE_ORDER_MARK = "\ufeff"
-_INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
 
 Table = dict[str, Any]
 
 
+class Syntax(Protocol):
+    """How a file spells its tables and lists. A module can be one."""
+
+    def parsed(self, path: Path, text: str | None) -> Table: ...
+
+    def rewritten(self, path: Path, text: str | None, old: Table, new: Table) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Json:
+    allows_comments: bool
+
+    def parsed(self, path: Path, text: str | None) -> Table:
+        return parsed(path, json_text.strict(text) if text and self.allows_comments else text)
+
+    def rewritten(self, path: Path, text: str | None, old: Table, new: Table) -> str:
+        if text and json_text.strict(text).removeprefix(_BYTE_ORDER_MARK).strip():
+            return json_text.rewritten(text, old, new)
+        return (f"{text.rstrip()}\n" if text and text.strip() else "") + dumped(new)
+
+
+JSON: Syntax = _Json(allows_comments=False)
+JSONC: Syntax = _Json(allows_comments=True)
+"""With comments and trailing commas."""
+
+
 def names_us(value: object) -> bool:
-    return "brainexec" in json.dumps(value)
+    return "brainexec" in json.dumps(value, default=str, skipkeys=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +52,7 @@ class JsonValue:
     keys: Sequence[str]
     value: object
     is_ours: Callable[[object], bool] = names_us
+    syntax: Syntax = JSON
 
     def applied(self, text: str | None) -> str | None:
         def put(old: object) -> object:
@@ -34,10 +60,10 @@ class JsonValue:
                 raise BrainError(f"{self.path}: {'.'.join(self.keys)} is your own, so it was left; remove it first")
             return self.value
 
-        return self.reverted(text) if self.value is None else _edited(self.path, text, self.keys, put)
+        return self.reverted(text) if self.value is None else _edited(self, text, put)
 
     def reverted(self, text: str | None) -> str | None:
-        return _edited(self.path, text, self.keys, lambda old: None if self.is_ours(old) else old)
+        return _edited(self, text, lambda old: None if self.is_ours(old) else old)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +74,13 @@ class JsonItems:
     keys: Sequence[str]
     items: Sequence[object]
     is_ours: Callable[[object], bool] = names_us
+    syntax: Syntax = JSON
 
     def applied(self, text: str | None) -> str | None:
-        return _edited(self.path, text, self.keys, lambda old: self._with(old, self.items))
+        return _edited(self, text, lambda old: self._with(old, self.items))
 
     def reverted(self, text: str | None) -> str | None:
-        return _edited(self.path, text, self.keys, lambda old: self._with(old, ()))
+        return _edited(self, text, lambda old: self._with(old, ()))
 
     def _with(self, old: object, items: Sequence[object]) -> object:
         present = [] if old is None else old
@@ -66,7 +93,7 @@ class JsonItems:
 
 def parsed(path: Path, text: str | None) -> Table:
     try:
-        document = json.loads((text or "").removeprefix(_BYTE_ORDER_MARK).strip() or "{}", object_pairs_hook=_table)
+        document = json.loads((text or "").removeprefix(_BYTE_ORDER_MARK).rstrip() or "{}", object_pairs_hook=_table)
     except ValueError as error:
         raise BrainError(f"{path} does not parse, so it was left as it is: {error}") from error
     if not isinstance(document, dict):
@@ -74,14 +101,13 @@ def parsed(path: Path, text: str | None) -> Table:
     return document
 
 
-def dumped(document: object, like: str | None = None) -> str:
-    like = like or "\n"
-    indent = _INDENT.search(like)
-    text = json.dumps(document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n" * like.endswith("\n")
-    return _BYTE_ORDER_MARK * like.startswith(_BYTE_ORDER_MARK) + text.replace("\n", "\r\n" if "\r\n" in like else "\n")
+def dumped(document: object) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def _edited(path: Path, text: str | None, keys: Sequence[str], change: Callable[[object], object]) -> str | None:
+def _edited(entry: JsonValue | JsonItems, text: str | None, change: Callable[[object], object]) -> str | None:
+    path, keys = entry.path, entry.keys
+
     def within(table: Table, depth: int) -> Table:
         key, old = keys[depth], table.get(keys[depth])
         if depth == len(keys) - 1:
@@ -95,9 +121,9 @@ def _edited(path: Path, text: str | None, keys: Sequence[str], change: Callable[
             return table
         return {name: value for name, value in table.items() if name != key} if new is None else {**table, key: new}
 
-    document = parsed(path, text)
+    document = entry.syntax.parsed(path, text)
     changed = within(document, 0)
-    return text if changed == document else dumped(changed, text)
+    return text if changed == document else entry.syntax.rewritten(path, text, document, changed)
 
 
 def _table(pairs: list[tuple[str, Any]]) -> Table:
