@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint test-install test-clients test-hosts replies docs
+.PHONY: demo test lint test-install test-clients test-hosts test-sync replies docs
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -32,7 +32,11 @@ test-clients: $(INSTALLED)
 
 # Drives the real, pinned agent CLIs against a scripted model. Needs Linux, Node.js 22+, iproute2, bubblewrap and socat.
 test-hosts: $(INSTALLED)
-	bash tests/real_hosts/run.sh $(BIN)/python
+	bash tests/real_hosts/run.sh $(BIN)/python -m pytest -q tests/real_hosts
+
+# Syncs devices through PostgreSQL servers that it starts itself. Needs PostgreSQL's programs.
+test-sync: $(INSTALLED)
+	$(BIN)/python -m pytest -q tests/postgres
 
 replies: $(INSTALLED)
 	$(BIN)/python -m tests.fixture_tool refresh

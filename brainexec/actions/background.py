@@ -37,6 +37,10 @@ class Result(NamedTuple):
     error: str
     """Empty if the run succeeded."""
 
+    @property
+    def when(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+
 
 DUTIES: dict[str, Duty] = {
     "sync": Duty(lambda workspace: (workspace.home / "sync").exists(), 5, "brainexec.actions.syncing:run"),

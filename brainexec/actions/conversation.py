@@ -16,6 +16,7 @@ from brainexec.memory.entries import Content
 from brainexec.memory.extraction import stated_decisions
 from brainexec.memory.sessions import EDIT, TASK, Session
 from brainexec.memory.wording import clipped, framed, without_injected
+from brainexec.sharing.sync.announcements import Announcements
 
 _MOST_RECALLED = 5
 _LONGEST_TURN = 100_000
@@ -76,7 +77,11 @@ class Conversation:
         workspace.settle(_BRIEF_WAIT_SECONDS)
         if continued and continued.id != self.id:
             workspace.briefly("linking conversations", lambda: self._memory.sessions.link(caller.session, continued.id))
-        brief = self._memory.briefs.compose(workspace.project.name, caller.role, task, continued)
+        announcements = Announcements(workspace.home)
+        unseen = announcements.unseen()
+        brief = self._memory.briefs.compose(workspace.project.name, caller.role, task, continued, unseen)
+        if shown := [item.key for item in unseen if item.key in brief.items]:
+            workspace.briefly("noting announcements", lambda: announcements.mark_seen(shown))
         if not self._memory.is_empty:
             tell_afresh(workspace, caller, brief.items)
         background.request(workspace)

@@ -21,6 +21,7 @@ from brainexec.memory.memory import Memory
 from brainexec.memory.roles import role_of
 from brainexec.memory.sessions import SessionKey
 from brainexec.memory.store import Store
+from brainexec.sharing.sync.accounts import has_team
 
 _Result = TypeVar("_Result")
 
@@ -77,6 +78,8 @@ class Workspace:
     def memory(self) -> Memory:
         self._register()
         folders = {"project": self.projects.folder_of(self.project.id), "user": self.home}
+        if has_team(self.home):
+            folders["team"] = folders["project"] / "team"
         stores = [Store(folder, scope, partial(background.request, self)) for scope, folder in folders.items()]
         ancestors = self.projects.ancestors(self.project.id)
         inherited = [

@@ -3,7 +3,7 @@
 import click
 
 from brainexec import __version__
-from brainexec.cli import archive, hosts, conventions, memory, parsers, projects, running, stats
+from brainexec.cli import archive, conventions, hosts, memory, parsers, projects, running, stats, sync
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -31,6 +31,7 @@ for _command in (
     conventions.export,
     parsers.parsers,
     parsers.trust,
+    sync.sync,
     hosts.install,
     hosts.uninstall,
     hosts.doctor,

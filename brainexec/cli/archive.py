@@ -20,7 +20,7 @@ _WHEN_FULL = "Deleting needs a few MB of room. Free some, or remove that file wi
 @click.option("--id", help="Search only this run, document or conversation.")
 @click.option("--kind", help="run, document, turn, memory, or a kind of memory.")
 @click.option("--role", help="Only what is this role's, or shared.")
-@click.option("--scope", help="project or user.")
+@click.option("--scope", help="project, user or team.")
 @click.option("--regex", is_flag=True, help="QUERY is a regular expression.")
 @click.option("--limit", type=int, default=10, show_default=True)
 @json_option

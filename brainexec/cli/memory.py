@@ -21,7 +21,7 @@ from brainexec.memory.wording import line_of
 @click.option("--role", "roles", multiple=True, help="For this role only; may be repeated.")
 @click.option("--kind", help="rule (the default), decision, lesson, task, blocker, note, playbook, or one of your own.")
 @click.option("--file", "files", multiple=True, help="A file, folder or pattern that it is about; may be repeated.")
-@click.option("--scope", help="project (the default), or user for all your projects.")
+@click.option("--scope", help="project (the default), user for all your projects, or team.")
 @click.option("--parent", metavar="ID", help="The memory that this is a detail of.")
 @click.option("--replaces", metavar="ID", help="The memory that this corrects, or the task that it closes.")
 def remember(words: tuple[str, ...], **options: Any) -> None:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from brainexec.actions import syncing
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.log import LOG_NAME
@@ -54,11 +55,33 @@ def _own_checks(workspace: Workspace) -> Iterator[Check]:
         yield _tried("output store", lambda: workspace.runs.report(), str(folder / "runs.db"), advice)
         for store in workspace.memory.library.stores:
             yield _tried(f"{store.scope} memory", store.counts, str(store.database.path), advice)
+    yield from _sync_checks(workspace)
     if workspace.excluded:
         yield Check("project", "warning", "it is excluded, so no hook acts here", "See `brainexec project --help`.")
     log = home / LOG_NAME
     if log.exists() and time.time() - log.stat().st_mtime < _RECENT_SECONDS:
         yield Check("log", "warning", "faults were worked around in the last day", f"Read {log}.")
+
+
+def _sync_checks(workspace: Workspace) -> Iterator[Check]:
+    """From what the last sync left; no server is asked. A failed one is a warning, since being offline is no fault."""
+    again = "Run `brainexec sync`."
+    try:
+        status = syncing.status(workspace)
+        if not status.accounts:
+            return
+        syncing.require_extra()
+    except BrainError as error:
+        yield Check("sync", "fault", str(error), f"Mend that. {again}")
+        return
+    if status.last is None:
+        yield Check("sync", "warning", "it has not run for this project", again)
+    elif status.last.error:
+        yield Check("sync", "warning", f"failed at {status.last.when}: {status.last.error}", again)
+    else:
+        yield Check("sync", "ok", f"{' and '.join(each.sort for each in status.accounts)}, at {status.last.when}")
+    if status.project is None and not workspace.excluded:
+        yield Check("sync", "warning", "this project is not synced", f"{syncing.NO_IDENTITY}.")
 
 
 def _host_checks(workspace: Workspace, host: str, installer: Installer) -> Iterator[Check]:

@@ -53,13 +53,21 @@ class Briefs:
     observations: Observations
     handoffs: Handoffs
 
-    def compose(self, project: str, role: str | None, task: str | None, session: Session | None = None) -> Brief:
+    def compose(
+        self,
+        project: str,
+        role: str | None,
+        task: str | None,
+        session: Session | None = None,
+        announcements: Sequence[Item] = (),
+    ) -> Brief:
         """With `session`, the handoff and the summary are that conversation's."""
         for_role = f", role {role}" if role else ""
         heading = (
             f"{clipped(project, 60)}{for_role}. Dated notes from earlier work; the user's latest message comes first"
         )
-        sections = _without_repeats(list(self._sections(role, task, session)))
+        news = _Section("Team announcements:", announcements, 1_000, "the next brief has them")
+        sections = _without_repeats([news, *self._sections(role, task, session)])
         _allot(sections, LONGEST_BRIEF - len(framed(heading, [""])))
         rows = [row for section in sections for row in _rows(section)]
         shown = [item.key for section in sections for item in section.items[: section.shown] if item.key]

@@ -13,6 +13,8 @@ _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 # Devices draw ids without asking one another, so a large store needs longer ones.
 _SHORT_ID, _LONG_ID, _LARGE_STORE = 7, 9, 2_000
 
+PRIVATE_PREFIX = "own-"
+"""On the id of a revision in a team's store that is for this device alone."""
 ENTRY_ID = re.compile(r"m[2-9a-hjkmnp-z]{5,12}")
 
 

@@ -120,4 +120,29 @@ _FIRST_FORMAT = (
     "CREATE TABLE notes (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL, time REAL NOT NULL) WITHOUT ROWID",
 )
 
-MIGRATIONS: tuple[Migration, ...] = (_FIRST_FORMAT,)
+
+def _counting(name: str, event: str, session: str, turn: str) -> str:
+    return f"""CREATE TRIGGER {name} AFTER {event} BEGIN
+        INSERT OR REPLACE INTO conversation_changes (session, turn, version)
+        SELECT {session}, {turn}, coalesce(max(version), 0) + 1 FROM conversation_changes
+        WHERE session = {session} AND turn = {turn};
+    END"""
+
+
+# What sync has to send of conversations: the latest version of each turn and, under the turn "", of each title.
+_CONVERSATION_CHANGES = (
+    """CREATE TABLE conversation_changes (
+        sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+        session TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        UNIQUE (session, turn)
+    )""",
+    "INSERT INTO conversation_changes SELECT NULL, id, '', 1 FROM sessions WHERE title != ''",
+    "INSERT INTO conversation_changes SELECT NULL, session, key, 1 FROM turns ORDER BY number",
+    _counting("turn_added", "INSERT ON turns", "new.session", "new.key"),
+    _counting("turn_changed", "UPDATE OF text ON turns", "new.session", "new.key"),
+    _counting("title_changed", "UPDATE OF title, continues ON sessions", "new.id", "''"),
+)
+
+MIGRATIONS: tuple[Migration, ...] = (_FIRST_FORMAT, _CONVERSATION_CHANGES)

@@ -1,6 +1,7 @@
 """The entries of one memory.db."""
 
 import json
+import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -156,7 +157,7 @@ class Store:
     @contextmanager
     def editing(self) -> Iterator["Editor"]:
         with self.database.writing() as connection:
-            editor = Editor(connection, self._entry)
+            editor = Editor(connection, self._entry, is_shared=self.scope == "team")
             yield editor
         if editor.has_revised:
             self._on_change()
@@ -182,10 +183,11 @@ class Store:
 class Editor:
     """Changes within one transaction."""
 
-    def __init__(self, connection: Connection, to_entry: Callable[[Row], Entry]) -> None:
+    def __init__(self, connection: Connection, to_entry: Callable[[Row], Entry], is_shared: bool) -> None:
         self.connection = connection
         self.has_revised = False
         self._to_entry = to_entry
+        self._is_shared = is_shared
 
     def get(self, id: str) -> Entry | None:
         return self._first("id = :value", id)
@@ -213,10 +215,12 @@ class Editor:
     def _write(self, id: str, content: Content, earlier: Entry | None) -> Entry:
         # An edit has to win over the revision that it follows, even if that came from a device whose clock is ahead.
         moment = max(time.time(), earlier.updated + 0.001) if earlier else time.time()
-        revisions.apply(
-            self.connection,
-            Revision(os.urandom(12).hex(), id, earlier.revision if earlier else None, moment, content.dump()),
-        )
+        revision = os.urandom(12).hex()
+        if earlier and self._is_shared and _is_verdict(earlier.content, content):
+            # It is this member's alone, and must not win over a teammate's edit that has yet to arrive.
+            revision, moment = revisions.PRIVATE_PREFIX + revision, math.nextafter(earlier.updated, math.inf)
+        follows = earlier.revision if earlier else None
+        revisions.apply(self.connection, Revision(revision, id, follows, moment, content.dump()))
         self.has_revised = True
         written = self.get(id)
         if written is None:
@@ -228,6 +232,10 @@ class Editor:
             f"{_SELECT} entries WHERE {condition}", {"value": value, "now": time.time()}
         ).fetchone()
         return self._to_entry(row) if row else None
+
+
+def _is_verdict(earlier: Content, later: Content) -> bool:
+    return replace(earlier, level=later.level, state=later.state) == later
 
 
 def _among(column: str) -> str:

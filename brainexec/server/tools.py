@@ -126,7 +126,7 @@ TOOLS = (
         "index",
         "Store text; line 1 is its title. kind: document (default), decision, lesson, rule, task, blocker, note, "
         "playbook, or handoff (lines goal:, progress:, next:, evidence: r14; later only what changed). "
-        "replaces: id to correct or close. scope: project or user.",
+        "replaces: id to correct or close. scope: project, user or team.",
         {
             "content": _TEXT,
             "kind": _TEXT,

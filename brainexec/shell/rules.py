@@ -14,6 +14,7 @@ from brainexec.base.settings import ShellSettings
 from brainexec.shell.file_access import files_read, files_removed, files_written
 from brainexec.shell.rule_files import Rule, claude_settings_files, load_rules, project_folders
 from brainexec.shell.rule_patterns import command_pattern, path_matches
+from brainexec.shell.sync_guard import sync_objection
 
 _SHELL_SYNTAX = re.compile(r"[|;&<>]|^\w+=")
 _LONGEST_QUOTE = 120
@@ -34,6 +35,8 @@ def check_command(command: str, *, cwd: Path, project_root: Path, home: Path, se
     config_file = os.path.join(home, "config.toml")
     claude_files = claude_settings_files(projects)
     _check_approvals(invocations)
+    if objection := sync_objection(invocations, folder, home):
+        raise RefusedError(f"not run: {objection}. {_NEEDS_USER}")
     _check_guard_files(invocations, folder, home, [config_file, *claude_files])
     if rules := load_rules(settings, config_file, claude_files):
         _check_rules(rules, command, invocations, folder, projects)

@@ -1,0 +1,127 @@
+"""The `sync` command."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import click
+
+from brainexec.actions import syncing
+from brainexec.actions.workspace import Workspace
+from brainexec.cli.common import json_option, opened_brain, show, show_json
+from brainexec.sharing.sync.accounts import PERSONAL, TEAM
+from brainexec.sharing.sync.identity import name_project
+
+
+@click.command()
+@click.option("--setup", "servers", metavar="ADDRESS", multiple=True, help="A PostgreSQL server. Repeat it for more.")
+@click.option("--team", is_flag=True, help="With --setup or --off: the team's account and not your own.")
+@click.option("--account", metavar="NAME", help="With --setup: tells apart those who share a database.")
+@click.option("--ask-password", is_flag=True, help="With --setup: ask for each server's password too.")
+@click.option("--key-file", is_flag=True, help="With --setup: keep the key in a file and not in the keyring.")
+@click.option("--conversations/--no-conversations", default=None, help="Whether your conversations are synced too.")
+@click.option("--project-name", metavar="NAME", help="What this project is called on every device.")
+@click.option("--announce", metavar="TEXT", help="Show this once in every team member's next brief.")
+@click.option("--all", "everything", is_flag=True, help="Sync every project, and not only this one.")
+@click.option("--repair", is_flag=True, help="Replace what was altered on a server.")
+@click.option("--status", "only_status", is_flag=True, help="Show the state, and ask no server.")
+@click.option("--off", is_flag=True, help="Stop syncing and delete the key. Memories stay.")
+@json_option
+def sync(
+    servers: tuple[str, ...],
+    team: bool,
+    account: str | None,
+    ask_password: bool,
+    key_file: bool,
+    conversations: bool | None,
+    project_name: str | None,
+    announce: str | None,
+    everything: bool,
+    repair: bool,
+    only_status: bool,
+    off: bool,
+    as_json: bool,
+) -> None:
+    """Sync memories, encrypted, with your other devices and your team. Exits 1 if a server failed.
+
+    --setup asks for the passphrase, or reads it from the first line of stdin. After that, sync runs by itself.
+    """
+    if not servers and (account or ask_password or key_file or (team and not off)):
+        raise click.UsageError("--team, --account, --ask-password and --key-file go with --setup")
+    if servers and (off or (team and conversations)):
+        raise click.UsageError("--setup does not go with --off, and a team shares no conversations")
+    sort = TEAM if team else PERSONAL
+    with opened_brain() as brain:
+        workspace = brain.workspace
+        if servers:
+            _set_up(workspace, list(dict.fromkeys(servers)), sort, account, ask_password, key_file)
+        if off:
+            syncing.switch_off(workspace, sort)
+        if conversations is not None:
+            syncing.include_conversations(workspace, conversations)
+        if project_name is not None:
+            workspace.require_included()
+            name_project(workspace.projects, workspace.project, project_name)
+        if announce is not None:
+            syncing.announce(workspace, announce)
+        outcome = None
+        if not (only_status or off or (project_name is not None and not syncing.status(workspace).accounts)):
+            outcome = (syncing.sync_all if everything else syncing.sync)(workspace, repair=repair)
+        status = syncing.status(workspace)
+        if as_json:
+            show_json(_as_data(status, outcome))
+        else:
+            show("\n".join(_lines(status, outcome, workspace.excluded)))
+    sys.exit(bool(outcome and outcome.errors))
+
+
+def _set_up(
+    workspace: Workspace, servers: Sequence[str], sort: str, name: str | None, ask_password: bool, key_file: bool
+) -> None:
+    syncing.require_extra()
+    from brainexec.sharing.sync.server import check_address
+
+    for address in servers:
+        check_address(address)
+    passphrase = _ask("Passphrase", twice=True)
+    passwords = [_ask(f"Password for {address}") for address in servers if ask_password]
+    is_new = syncing.set_up(
+        workspace, servers, passphrase, sort=sort, name=name, passwords=passwords, use_keyring=not key_file
+    )
+    click.echo("made a new account; its passphrase cannot be recovered" if is_new else "joined the account", err=True)
+
+
+def _ask(prompt: str, twice: bool = False) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+    return sys.stdin.buffer.readline().decode("utf-8-sig", errors="surrogateescape").rstrip("\r\n")
+
+
+def _as_data(status: syncing.Status, outcome: syncing.Outcome | None) -> dict[str, object]:
+    return {
+        "accounts": [
+            {name: getattr(each, name) for name in ("sort", "name", "servers", "key_place", "conversations")}
+            for each in status.accounts
+        ],
+        "project": status.project,
+        "last": status.last and status.last._asdict(),
+        **(asdict(outcome) if outcome else {}),
+    }
+
+
+def _lines(status: syncing.Status, outcome: syncing.Outcome | None, is_excluded: bool) -> Iterator[str]:
+    if not status.accounts:
+        yield "sync is not set up"
+        return
+    for each in status.accounts:
+        remarks = f"key in a {each.key_place}" + ", with conversations" * each.conversations
+        yield f"{each.sort}: account {each.name} on {', '.join(each.servers)} ({remarks})"
+    reason = "It is excluded" if is_excluded else syncing.NO_IDENTITY
+    yield f"project: {status.project or f'not synced. {reason}'}"
+    if outcome:
+        yield f"sent {outcome.sent}, received {outcome.received}"
+        yield from (f"failed: {error}" for error in outcome.errors)
+    elif status.last:
+        yield f"last sync: {status.last.when}" + f", failed: {status.last.error}" * bool(status.last.error)
+    else:
+        yield "last sync: never"

@@ -1,0 +1,59 @@
+"""What is set up on this device. Hooks ask, so nothing heavy is imported here."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from brainexec.base.errors import BrainError
+from brainexec.base.home import replace_private_file
+
+PERSONAL, TEAM = "personal", "team"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Account:
+    """Stored as `sync/<sort>.json`. It holds no secret."""
+
+    sort: str
+    """`PERSONAL` or `TEAM`."""
+    name: str
+    """Tells apart those who share a database."""
+    servers: list[str]
+    salt: str
+    keyring_entry: str = ""
+    """Empty if the key is in a file."""
+    conversations: bool = False
+
+    @property
+    def key_place(self) -> str:
+        return "keyring" if self.keyring_entry else "file"
+
+
+def has_team(home: Path) -> bool:
+    return _path_of(home, TEAM).exists()
+
+
+def load_accounts(home: Path) -> list[Account]:
+    return [account for sort in (PERSONAL, TEAM) if (account := load_account(home, sort))]
+
+
+def load_account(home: Path, sort: str) -> Account | None:
+    path = _path_of(home, sort)
+    try:
+        return Account(**json.loads(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, TypeError) as error:
+        raise BrainError(f"{path} cannot be read ({error}); delete it and set up again") from error
+
+
+def save_account(home: Path, account: Account) -> None:
+    replace_private_file(_path_of(home, account.sort), json.dumps(asdict(account), indent=1).encode())
+
+
+def delete_account(home: Path, account: Account) -> None:
+    _path_of(home, account.sort).unlink()
+
+
+def _path_of(home: Path, sort: str) -> Path:
+    return home / "sync" / f"{sort}.json"

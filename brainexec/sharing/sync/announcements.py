@@ -1,0 +1,50 @@
+"""Messages to a whole team. They are the entries of a store of their own, and one that was shown counts as used."""
+
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from brainexec.base.errors import BrainError
+from brainexec.memory.entries import DAY, Content, day
+from brainexec.memory.recall import Item
+from brainexec.memory.store import Store
+from brainexec.memory.wording import clipped
+from brainexec.sharing.sync.accounts import has_team
+
+LONGEST_ANNOUNCEMENT = 400
+_LONGEST_AUTHOR = 40
+_DAYS_CURRENT = 30
+"""Spares a new member the team's whole past."""
+
+
+class Announcements:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self.store = Store(home / "announcements", "team")
+
+    def add(self, text: str, author: str) -> None:
+        """`text` arrives masked."""
+        text = " ".join(text.split())
+        if not 0 < len(text) <= LONGEST_ANNOUNCEMENT:
+            raise BrainError(f"an announcement takes 1 to {LONGEST_ANNOUNCEMENT} characters, not {len(text)}")
+        with closing(self.store.database), self.store.editing() as editor:
+            editor.add(Content(text=text, source=author))
+
+    def unseen(self) -> list[Item]:
+        if not has_team(self._home):
+            return []
+        query = "SELECT id, body FROM entries WHERE kind = 'note' AND created > ? AND uses = 0 ORDER BY created"
+        with closing(self.store.database):
+            rows = self.store.rows(query, (time.time() - _DAYS_CURRENT * DAY,))
+        return [Item(row["id"], _line_of(Content.load(row["body"]))) for row in rows]
+
+    def mark_seen(self, ids: Iterable[str]) -> None:
+        with closing(self.store.database), self.store.editing() as editor:
+            for id in ids:
+                editor.use(id)
+
+
+def _line_of(content: Content) -> str:
+    author, text = clipped(content.source, _LONGEST_AUTHOR), clipped(content.text, LONGEST_ANNOUNCEMENT)
+    return " ".join(f"- {day(content.created)} {author}: {text}".split())

@@ -1,0 +1,38 @@
+"""What travels, before and after it is sealed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from brainexec.memory.store import Store
+
+
+class Record(NamedTuple):
+    item: str
+    """What it is about, such as an entry."""
+    id: str
+    version: int
+    """A record erases, on the server, its item's records of lower versions."""
+    data: dict[str, Any]
+
+
+class Row(NamedTuple):
+    """A record as the server sees it."""
+
+    item: bytes
+    id: bytes
+    version: int
+    sealed: bytes | None
+    """None once a higher version has erased it."""
+
+
+class Feed(Protocol):
+    """One kind of a store's contents, as records that may be taken in any order and any number of times."""
+
+    name: str
+    store: Store
+
+    def after(self, sequence: int, limit: int) -> tuple[list[Record], int]:
+        """What is to be sent of the next changes, and the last one's sequence."""
+
+    def take(self, records: Sequence[Record]) -> int:
+        """Returns how many were news."""
