@@ -20,6 +20,7 @@ from brainexec.archive.baseline import host_named
 from brainexec.base.errors import BrainError
 from brainexec.brain import Brain
 from brainexec.hosts import hook, link
+from brainexec.server import discovery
 from brainexec.server.tools import INSTRUCTIONS, TOOLS
 from brainexec.shell import Cancel, stop_all
 
@@ -135,8 +136,10 @@ async def _serve(brain: Brain) -> None:
         on_call_tool=handlers.call_tool,
     )
     server.middleware.clear()  # The SDK's tracing costs time on every call.
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+    connection, requests = anyio.create_memory_object_stream[discovery.Incoming]()
+    async with stdio_server() as (reader, writer), anyio.create_task_group() as tasks:
+        tasks.start_soon(discovery.relay, server, reader, connection, writer.send)
+        await server.run(requests, writer, server.create_initialization_options())
 
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:
