@@ -21,6 +21,10 @@ class Host:
 
 HOSTS = {
     "claude-code": Host("Claude Code", setup="claude_code.setup", adapter="claude_code.adapter"),
+    "opencode": Host("OpenCode", setup="opencode:OPENCODE", adapter="opencode:OPENCODE"),
+    "pi": Host("pi", setup="pi:PI", adapter="pi:PI"),
+    "copilot": Host("Copilot CLI", setup="copilot", adapter="copilot"),
+    "kilo": Host("Kilo Code", setup="opencode:KILO", adapter="opencode:KILO"),
 }
 
 

@@ -4,10 +4,17 @@ import os
 import subprocess
 from pathlib import Path
 
+from brainexec.hosts import copilot, opencode, pi
 from brainexec.hosts.claude_code.setup import VERIFIED_VERSION as CLAUDE_CODE
 
 CACHE = Path(os.environ.get("HOSTS_CACHE") or Path(__file__).parents[2] / ".hosts").absolute()
-PACKAGES = {"claude": ("@anthropic-ai/claude-code", CLAUDE_CODE)}
+PACKAGES = {
+    "claude": ("@anthropic-ai/claude-code", CLAUDE_CODE),
+    "opencode": ("opencode-ai", opencode.OPENCODE.verified_version),
+    "kilo": ("@kilocode/cli", opencode.KILO.verified_version),
+    "pi": ("@earendil-works/pi-coding-agent", pi.VERIFIED_VERSION),
+    "copilot": ("@github/copilot", copilot.VERIFIED_VERSION),
+}
 
 
 def path_of(program):

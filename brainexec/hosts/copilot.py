@@ -1,0 +1,114 @@
+"""GitHub Copilot CLI: its adapter and its setup."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from brainexec.hosts import events
+from brainexec.hosts.events import Answer, Event, Origin, Payload, Turn
+from brainexec.hosts.setup import Change, Check, OwnFile, Wanted
+from brainexec.hosts.spill import spill_file
+
+HOST = "copilot"
+VERIFIED_VERSION = "1.0.102"
+
+_ROOM = 20_480
+_HOOK_SECONDS = 20
+_HOOKED = ("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop", "sessionEnd")
+_EDIT_TOOLS = ("edit", "create")
+_INSTRUCTION_FILES = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+_SPEAKERS = {"user.message": "user", "assistant.message": "assistant"}
+_TRAILER = re.compile(r"<shellId: \S+ completed with exit code (?P<code>\d+)>\Z")
+_CUT_NOTICE = re.compile(r"Output too large to read at once .* Saved to: (?P<path>.+)\n.*\n\nPreview .*:\n")
+
+
+def translate(name: str, payload: Payload, home: Path) -> Sequence[Event]:
+    if "hook_event_name" in payload or "hookEventName" in payload:  # VS Code reads the same folder of hooks.
+        return []
+    origin = _origin(payload)
+    match name:
+        case "sessionStart":
+            return [events.Started(origin, payload.get("source") != "resume", _INSTRUCTION_FILES)]
+        case "userPromptSubmitted":
+            return [events.Prompted(origin, payload["prompt"])]
+        case "postToolUse" if payload["toolName"] == "bash":
+            return _shell_finished(origin, payload)
+        case "postToolUse" if payload["toolName"] in _EDIT_TOOLS:
+            return [events.FilesEdited(origin, [payload["toolArgs"]["path"]])]
+        case "agentStop":
+            return [events.TurnEnded(origin)]
+        case "sessionEnd":
+            return [events.Ended(origin)]
+    return []
+
+
+def respond(name: str, payload: Payload, answer: Answer) -> str:
+    if answer.output is not None and (trailer := _TRAILER.search(payload["toolResult"]["textResultForLlm"])):
+        result = {**payload["toolResult"], "textResultForLlm": f"{answer.output}\n{trailer[0]}"}
+        return json.dumps({"modifiedResult": result})
+    return json.dumps({"additionalContext": answer.context}) if answer.context else ""
+
+
+def turns(rows: Iterable[Payload]) -> Iterator[Turn]:
+    for row in rows:
+        if (speaker := _SPEAKERS.get(row.get("type", ""))) and (text := row["data"].get("content")):
+            yield Turn(speaker, text, row["id"], datetime.fromisoformat(row["timestamp"]).timestamp())
+
+
+def detect() -> bool:
+    return bool(shutil.which(HOST)) or _folder().is_dir()
+
+
+def plan(wanted: Wanted) -> Sequence[Change]:
+    from brainexec.hosts.json_config import JsonValue, dumped
+
+    program, *arguments = wanted.program
+    # `tools` says which tools are offered. It approves none.
+    server = {"type": "local", "command": program, "args": [*arguments, "serve"], "tools": ["*"]}
+    hooks = {name: [_hook(name, wanted)] for name in _HOOKED}
+    return [
+        OwnFile(_folder() / "hooks" / "brainexec.json", dumped({"version": 1, "hooks": hooks})),
+        JsonValue(_folder() / "mcp-config.json", ("mcpServers", "brainexec"), server),
+    ]
+
+
+def checks(folder: Path, home: Path) -> Iterator[Check]:
+    from brainexec.hosts.doctor import version_check
+
+    yield version_check(HOST, VERIFIED_VERSION)
+
+
+def _hook(name: str, wanted: Wanted) -> dict[str, object]:
+    command = shlex.join([*wanted.program, "hook", HOST, name])
+    matcher = {"matcher": "|".join(("bash", *_EDIT_TOOLS))} if name == "postToolUse" else {}
+    return {"type": "command", **matcher, "bash": command, "timeoutSec": _HOOK_SECONDS}
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or "~/.copilot").expanduser().absolute()
+
+
+def _origin(payload: Payload) -> Origin:
+    session, cwd = payload["sessionId"], Path(payload["cwd"])
+    if not re.fullmatch(r"[\w-]+", session):
+        raise ValueError("the payload names no conversation")
+    return Origin(HOST, session, cwd, cwd, transcript=_folder() / "session-state" / session / "events.jsonl")
+
+
+def _shell_finished(origin: Origin, payload: Payload) -> list[Event]:
+    text = payload["toolResult"]["textResultForLlm"]
+    trailer = _TRAILER.search(text)
+    if trailer is None:  # It is still running.
+        return []
+    shown, whole = text[: trailer.start()], None
+    if notice := _CUT_NOTICE.match(shown):
+        shown = shown[notice.end() :]
+        whole = spill_file(notice["path"], "*-copilot-tool-output-*.txt", head=shown)
+    cut = bool(notice) and not whole
+    command, status = payload["toolArgs"]["command"], int(trailer["code"])
+    return [events.ShellFinished(origin, command, whole or shown, status, _ROOM, replaceable=not cut, cut=cut)]

@@ -1,0 +1,56 @@
+const RUNS_COMMANDS = ["brainexec_execute", "brainexec_batch_execute", "brainexec_job"];
+const WATCHED_TOOLS = ["bash", "edit", "write", "apply_patch"];
+
+export const Brainexec = async ({ client, directory }) => {
+  const briefs = new Map();
+  const archiving = [];
+  const origins = new Map();
+  const originOf = async (id) => {
+    if (!origins.has(id)) {
+      const { parentID, title } = (await client.session.get({ path: { id } })).data;
+      origins.set(id, parentID ? { session: (await originOf(parentID)).session, child: id, title } : { session: id });
+    }
+    return origins.get(id);
+  };
+  const tell = async (event, id, details) => ask(event, { directory, ...(await originOf(id)), ...details });
+  const brief = async (id, details) => briefs.set(id, (await tell("start", id, details)).context ?? briefs.get(id));
+  const archive = guarded(async (id) => {
+    const { data } = await client.session.messages({ path: { id } });
+    const messages = data.map(({ info, parts }) => ({ info, parts: parts.filter(({ type }) => type === "text") }));
+    await tell("session.idle", id, { messages });
+  });
+
+  return {
+    // Tools are allowed by default, so ours would be a way round the rules for bash. The user's rules come last and win.
+    config: guarded(async (config) => {
+      if ((config.permission?.bash ?? "allow") === "allow") return;
+      const unruled = RUNS_COMMANDS.filter((tool) => !(tool in config.permission));
+      config.permission = { ...Object.fromEntries(unruled.map((tool) => [tool, "ask"])), ...config.permission };
+    }),
+    "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
+      const details = { agent: message.agent, parts: parts.filter(({ type }) => type === "text") };
+      if (!briefs.has(sessionID)) await brief(sessionID, details);
+      const { context: text } = await tell("chat.message", sessionID, details);
+      if (!text) return;
+      parts.push({ id: `${parts.at(-1).id}z`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    }),
+    // Some providers refuse a second system message.
+    "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {
+      if (briefs.get(sessionID)) system.push([system.pop(), briefs.get(sessionID)].join("\n\n"));
+    }),
+    "tool.execute.after": guarded(async (call, result) => {
+      if (!WATCHED_TOOLS.includes(call.tool)) return;
+      const { output, context } = await tell("tool.execute.after", call.sessionID, { call, result });
+      result.output = [output ?? result.output, context].filter(Boolean).join("\n");
+    }),
+    event: guarded(async ({ event: { type, properties } }) => {
+      if (type === "session.idle") archiving.push(archive(properties.sessionID));
+      if (type === "session.compacted") await brief(properties.sessionID);
+    }),
+    // The host awaits this at its exit, but not the handlers of events.
+    dispose: guarded(async () => {
+      await Promise.all(archiving);
+      await Promise.all([...briefs.keys()].map((id) => tell("end", id)));
+    }),
+  };
+};

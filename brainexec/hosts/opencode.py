@@ -1,0 +1,114 @@
+"""OpenCode, and Kilo Code, which is built on it. The payloads come from `js/opencode.js`."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from brainexec.hosts import events
+from brainexec.hosts.events import Event, Origin, Payload, Turn
+from brainexec.hosts.js_plugin import PluginAdapter, plugin_text
+from brainexec.hosts.setup import Change, Check, OwnFile, Wanted
+from brainexec.hosts.spill import spill_file
+
+_ROOM = 51_200
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+_CUT_NOTICE = re.compile(r"\A\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n")
+_NO_OUTPUT = "(no output)"
+
+
+@dataclass(frozen=True)
+class OpenCode(PluginAdapter):
+    """An `Adapter` and a `Setup`. The host's program, folder and config file all bear its name."""
+
+    host: str
+    verified_version: str
+
+    def translate(self, name: str, payload: Payload, home: Path) -> Sequence[Event]:
+        folder, child = Path(payload["directory"]), payload.get("child")
+        origin = Origin(self.host, payload["session"], folder, folder, child, payload.get("agent") if child else None)
+        if name == "tool.execute.after":
+            return _tool_events(origin, payload["call"], payload["result"])
+        return _sub_agent_events(name, payload, origin) if child else _events(name, payload, origin)
+
+    def detect(self) -> bool:
+        return bool(shutil.which(self.host)) or self._folder().is_dir()
+
+    def plan(self, wanted: Wanted) -> Sequence[Change]:
+        from brainexec.hosts.json_config import JsonValue
+
+        configs = [self._folder() / f"{self.host}.{ending}" for ending in ("json", "jsonc")]
+        chosen = next(filter(Path.exists, configs), configs[0])
+        server = {"type": "local", "command": [*wanted.program, "serve"]}
+        return [
+            OwnFile(self._folder() / "plugins" / "brainexec.js", plugin_text("opencode.js", self.host, wanted)),
+            *(JsonValue(path, ("mcp", "brainexec"), server if path == chosen else None) for path in configs),
+        ]
+
+    def checks(self, folder: Path, home: Path) -> Iterator[Check]:
+        from brainexec.hosts.doctor import version_check
+
+        yield version_check(self.host, self.verified_version)
+
+    def _folder(self) -> Path:
+        return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser().absolute() / self.host
+
+
+OPENCODE = OpenCode("opencode", "1.19.5")
+KILO = OpenCode("kilo", "7.7.7")
+
+
+def _events(name: str, payload: Payload, origin: Origin) -> list[Event]:
+    match name:
+        case "start":  # The brief is a part of the system prompt, which a continued conversation does not keep.
+            return [events.Started(origin, True, _INSTRUCTION_FILES)]
+        case "chat.message" if prompt := _text_of(payload["parts"]):
+            return [events.Prompted(origin, prompt)]
+        case "session.idle":
+            return [events.TurnEnded(origin, list(_turns(payload["messages"])))]
+        case "end":
+            return [events.Ended(origin)]
+    return []
+
+
+def _sub_agent_events(name: str, payload: Payload, origin: Origin) -> list[Event]:
+    match name:
+        case "start" if kind := origin.agent_name:
+            child, task = payload["child"], _text_of(payload["parts"])
+            planned = events.AgentPlanned(origin, child, kind, "", payload["title"], task)
+            return [planned, events.AgentStarted(origin, child)]
+        case "session.idle":
+            said = [turn.text for turn in _turns(payload["messages"]) if turn.speaker == "assistant"]
+            return [events.AgentStopped(origin, said[-1] if said else "")]
+    return []
+
+
+def _tool_events(origin: Origin, call: Payload, result: Payload) -> list[Event]:
+    given, metadata = call["args"], result.get("metadata") or {}
+    if call["tool"] != "bash":
+        paths = [each["filePath"] for each in metadata.get("files") or [given] if "filePath" in each]
+        return [events.FilesEdited(origin, paths)]
+    if "exit" not in metadata:  # It goes on in the background.
+        return []
+    shown = "" if result["output"] == _NO_OUTPUT else _CUT_NOTICE.sub("", result["output"])
+    whole = spill_file(metadata.get("outputPath"), "tool-output/tool_*", tail=shown)
+    cut = bool(metadata.get("truncated")) and not whole
+    # With no exit code it timed out or was stopped, which only the host's own text tells.
+    replaceable = metadata["exit"] is not None and not cut
+    origin = replace(origin, cwd=origin.cwd / (given.get("workdir") or ""))
+    command, status = given["command"], metadata["exit"]
+    return [events.ShellFinished(origin, command, whole or shown, status, _ROOM, call["callID"], replaceable, cut)]
+
+
+def _turns(messages: Iterable[Payload]) -> Iterator[Turn]:
+    for message in messages:
+        info = message["info"]
+        is_compaction = info.get("summary") is True
+        if not is_compaction and (text := _text_of(message["parts"])):
+            yield Turn(info["role"], text, info["id"], info["time"]["created"] / 1000)
+
+
+def _text_of(parts: Iterable[Payload]) -> str:
+    return "\n".join(part["text"] for part in parts if not part.get("synthetic") and not part.get("ignored")).strip()

@@ -1,0 +1,63 @@
+"""Drives OpenCode, Kilo Code, pi and Copilot CLI, which all speak chat completions."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tests.real_hosts.dialects import ChatCompletions
+from tests.real_hosts.scripted_model import Call, ScriptedModel
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    launch: Callable
+    """From the machine and the model's address to a command that lacks only its prompt, and an environment."""
+    tool_prefix: str
+    write_tool: tuple[str, str, str]
+    """Its name, and those of its path and its text."""
+
+    def bash(self, command, **options):
+        return Call("bash", {"command": command, "description": "Run it", **options})
+
+    def write(self, path, text):
+        tool, path_key, text_key = self.write_tool
+        return Call(tool, {path_key: str(path), text_key: text})
+
+    def ours(self, tool, **arguments):
+        return Call(self.tool_prefix + tool, arguments)
+
+    def converse(self, machine, script, prompt="go on", options=(), **environment):
+        """One run of the CLI, which plays the first script. Returns the model."""
+        with ScriptedModel(ChatCompletions(), script) as model:
+            command, wiring = self.launch(machine, f"{model.url}/v1")
+            machine.run(*command, f"<<{next(iter(script))}>> {prompt}", *options, **wiring, **environment)
+        return model
+
+
+def _opencode(program, machine, url):
+    options = {"baseURL": url, "apiKey": "dummy"}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
+    config = {"model": "mock/mock", "provider": {"mock": provider}, "autoupdate": False, "share": "disabled"}
+    switches = {"CONFIG_CONTENT": json.dumps(config), "DISABLE_MODELS_FETCH": "1", "DISABLE_DEFAULT_PLUGINS": "1"}
+    wiring = {f"{program.upper()}_{name}": value for name, value in switches.items()}
+    return [program, "run", *["--auto"] * (program == "kilo")], {**wiring, "npm_config_offline": "true"}
+
+
+def _pi(machine, url):
+    provider = {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "mock"}]}
+    machine.write(".pi/agent/models.json", {"providers": {"mock": provider}})
+    return ["pi", "--provider", "mock", "--model", "mock", "-p"], {"PI_OFFLINE": "1"}
+
+
+def _copilot(machine, url):
+    wiring = {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": url, "COPILOT_MODEL": "mock"}
+    return ["copilot", "--allow-all-tools", "-p"], wiring
+
+
+OPENCODE = Driver("opencode", partial(_opencode, "opencode"), "brainexec_", ("write", "filePath", "content"))
+KILO = Driver("kilo", partial(_opencode, "kilo"), "brainexec_", ("write", "filePath", "content"))
+PI = Driver("pi", _pi, "mcp__brainexec__", ("write", "path", "content"))
+COPILOT = Driver("copilot", _copilot, "brainexec-", ("create", "path", "file_text"))
+DRIVERS = (OPENCODE, KILO, PI, COPILOT)
