@@ -14,7 +14,7 @@ def home(tmp_path_factory, monkeypatch):
     """Give every test its own HOME and BRAINEXEC_HOME, and return the latter."""
     user_home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("BRAINEXEC_", "CLAUDE", "GIT_", "XDG_")):
+        if name.startswith(("BRAINEXEC_", "CLAUDE", "CODEX_", "GEMINI_", "QWEN_", "GIT_", "XDG_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(user_home))
     monkeypatch.setenv("USERPROFILE", str(user_home))

@@ -23,9 +23,12 @@ _CUTS = {
     "codex": _Cut(40_000, head=20_000, tail=20_000),  # 10,000 tokens, at four characters each.
     "gemini": _Cut(40_000, head=8_000, tail=32_000),
     "opencode": _Cut(50_000, tail=50_000, most_lines=2_000),
-    "qwen": _Cut(30_000, head=900, tail=3_600),  # The sum was observed; the split is assumed.
+    "qwen": _Cut(30_000, head=800, tail=3_200),
     "pi": _Cut(50_000, tail=50_000, most_lines=2_000),
     "copilot": _Cut(16_000, head=500),  # The limit lies between 16 and 23 KB; the lower one claims less.
+    "cline": _Cut(8_000, head=4_000, tail=4_000),
+    "hermes": _Cut(50_000, head=20_000, tail=30_000),
+    "openclaw": _Cut(16_000, head=16_000),  # Up to 64,000 for a model with a large context; this claims less.
 }
 _CUTS_ON_FAILURE = {"claude-code": _Cut(10_000, head=5_000, tail=5_000, reads=30_000)}
 

@@ -12,6 +12,7 @@ from brainexec.hosts.events import Answer, Event, Origin, Payload, ShellFinished
 from brainexec.hosts.slate import Slate, fingerprint
 
 if TYPE_CHECKING:
+    from brainexec.hosts.json_config import Syntax
     from brainexec.hosts.setup import Change, Wanted
 
 _USUAL_ROOM = 30_000
@@ -90,20 +91,26 @@ class ClaudeStyle:
         """The payloads carry the turns, so no transcript is read."""
         return ()
 
-    def hook_changes(self, path: Path, wanted: "Wanted", under: Sequence[str] = ("hooks",)) -> list["Change"]:
-        """Our hooks in a JSON file of the user's, whose events stand `under` these keys."""
-        from brainexec.hosts.json_config import JsonItems
+    def hook_changes(
+        self, path: Path, wanted: "Wanted", under: Sequence[str] = ("hooks",), syntax: "Syntax | None" = None
+    ) -> list["Change"]:
+        """Our hooks in a file of the user's, whose events stand `under` these keys. By default it is strict JSON."""
+        from brainexec.hosts.json_config import JSON, JsonItems
 
-        return [JsonItems(path, (*under, name), [self._entry(name, wanted)], self._is_ours) for name in self.hooked]
+        return [
+            JsonItems(path, (*under, name), [self._entry(name, wanted)], self._is_ours, syntax or JSON)
+            for name in self.hooked
+        ]
 
-    def runs_us(self, command: object) -> bool:
-        """A hook of the user's may well have `brainexec` somewhere in its command."""
-        return str(command).rpartition(" ")[0].endswith(f"brainexec hook {self.host}")
+    @property
+    def signature(self) -> str:
+        """A part of each of our hooks' commands. The user's own may well have `brainexec` somewhere in theirs."""
+        return f"brainexec hook {self.host} "
 
     def _is_ours(self, entry: object) -> bool:
         match entry:
             case {"hooks": [{"command": command}]}:
-                return self.runs_us(command)
+                return self.signature in str(command)
         return False
 
     def _entry(self, name: str, wanted: "Wanted") -> dict[str, object]:

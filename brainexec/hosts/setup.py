@@ -8,6 +8,9 @@ from typing import Literal, Protocol
 
 State = Literal["ok", "warning", "fault"]
 
+READING_TOOLS = ("search", "read", "resume", "stats")
+"""The only tools that an install approves in advance."""
+
 
 def own_program() -> tuple[str, ...]:
     """By its full path, and deaf to PYTHONPATH and to modules in the project's folder, which belong to the user."""

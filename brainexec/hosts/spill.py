@@ -24,5 +24,11 @@ def spill_file(name: str | None, pattern: str, *, head: str = "", tail: str = ""
     return path if start_text.startswith(head) and end_text.endswith(tail) else None
 
 
+def file_inside(name: object, folder: Path) -> Path | None:
+    """A payload can come from any MCP client, so only a file in the host's own folder is opened on its word."""
+    path = Path(os.path.realpath(name)) if isinstance(name, str) and name else None
+    return path if path and path.is_relative_to(os.path.realpath(folder)) and path.is_file() else None
+
+
 def _comparable(text: str) -> str:
     return text.replace(_UNSURE, "").strip()

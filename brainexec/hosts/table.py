@@ -21,10 +21,28 @@ class Host:
 
 HOSTS = {
     "claude-code": Host("Claude Code", setup="claude_code.setup", adapter="claude_code.adapter"),
+    "codex": Host("Codex", setup="codex.setup", adapter="codex.adapter:ADAPTER"),
+    "gemini": Host("Gemini CLI", setup="gemini.setup", adapter="gemini.adapter:ADAPTER"),
+    "qwen": Host("Qwen Code", setup="qwen.setup", adapter="qwen.adapter:ADAPTER"),
     "opencode": Host("OpenCode", setup="opencode:OPENCODE", adapter="opencode:OPENCODE"),
     "pi": Host("pi", setup="pi:PI", adapter="pi:PI"),
     "copilot": Host("Copilot CLI", setup="copilot", adapter="copilot"),
     "kilo": Host("Kilo Code", setup="opencode:KILO", adapter="opencode:KILO"),
+    "amp": Host("Amp", setup="others.setups:AMP", adapter="others.plugins:AMP"),
+    "antigravity": Host("Antigravity CLI", setup="others.setups:ANTIGRAVITY"),
+    "cline": Host("Cline", setup="others.setups:CLINE", adapter="others.plugins:CLINE"),
+    "codebuddy": Host("CodeBuddy", setup="others.setups:CODEBUDDY", adapter="others.adapters:CODEBUDDY"),
+    "cursor": Host("Cursor", setup="others.setups:CURSOR", adapter="others.adapters:CURSOR"),
+    "deepseek": Host("DeepSeek Harness", setup="others.setups:DEEPSEEK"),
+    "devin": Host("Devin CLI", setup="others.setups:DEVIN", adapter="others.adapters:DEVIN"),
+    "goose": Host("goose", setup="others.setups:GOOSE", adapter="others.adapters:GOOSE"),
+    "hermes": Host("Hermes Agent", setup="others.setups:HERMES", adapter="others.plugins:HERMES"),
+    "kiro": Host("Kiro CLI", setup="others.setups:KIRO", adapter="others.adapters:KIRO"),
+    "minimax": Host("MiniMax Code", setup="others.setups:MINIMAX", adapter="others.adapters:MINIMAX"),
+    "openclaw": Host("OpenClaw", setup="others.setups:OPENCLAW", adapter="others.plugins:OPENCLAW"),
+    "qoder": Host("Qoder CLI", setup="others.setups:QODER", adapter="others.adapters:QODER"),
+    "vscode": Host("VS Code", setup="others.setups:VSCODE", adapter="others.adapters:VSCODE"),
+    "windsurf": Host("Windsurf", setup="others.setups:WINDSURF", adapter="others.adapters:WINDSURF"),
 }
 
 

@@ -13,7 +13,7 @@ HUGE = 50_000_000
         ("codex", True, 20_000, 20_000),
         ("gemini", False, 8_000, 32_000),
         ("opencode", False, 0, 50_000),
-        ("qwen", False, 900, 3_600),
+        ("qwen", False, 800, 3_200),
         ("copilot", False, 500, 0),
         (None, False, 15_000, 15_000),
         ("another", True, 15_000, 15_000),

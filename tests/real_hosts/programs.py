@@ -6,10 +6,16 @@ from pathlib import Path
 
 from brainexec.hosts import copilot, opencode, pi
 from brainexec.hosts.claude_code.setup import VERIFIED_VERSION as CLAUDE_CODE
+from brainexec.hosts.codex.setup import VERIFIED_VERSION as CODEX
+from brainexec.hosts.gemini.setup import VERIFIED_VERSION as GEMINI
+from brainexec.hosts.qwen.setup import VERIFIED_VERSION as QWEN
 
 CACHE = Path(os.environ.get("HOSTS_CACHE") or Path(__file__).parents[2] / ".hosts").absolute()
 PACKAGES = {
     "claude": ("@anthropic-ai/claude-code", CLAUDE_CODE),
+    "codex": ("@openai/codex", CODEX),
+    "gemini": ("@google/gemini-cli", GEMINI),
+    "qwen": ("@qwen-code/qwen-code", QWEN),
     "opencode": ("opencode-ai", opencode.OPENCODE.verified_version),
     "kilo": ("@kilocode/cli", opencode.KILO.verified_version),
     "pi": ("@earendil-works/pi-coding-agent", pi.VERIFIED_VERSION),

@@ -5,12 +5,12 @@ will answer cannot be told from outside, so each one that could replace output c
 """
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from brainexec.hosts.claude_code.places import PLUGIN, config_folder
+from brainexec.hosts.other_hooks import hooks_on, table_in, tables_in
 from brainexec.shell.rule_files import claude_settings_files
 
 
@@ -21,32 +21,14 @@ def settings_of(folder: Path) -> dict[Path, dict[str, Any]]:
 
 
 def enabled_plugins(folder: Path) -> dict[str, Any]:
-    tables = (_table(settings, "enabledPlugins") for settings in settings_of(folder).values())
+    tables = (table_in(settings, "enabledPlugins") for settings in settings_of(folder).values())
     return {name: enabled for table in tables for name, enabled in table.items()}
 
 
 def rivals(folder: Path, harmless: Sequence[str]) -> list[str]:
     """Each as `what it runs (its file)`."""
     documents = [*settings_of(folder).items(), *_plugin_documents(folder)]
-    found = [f"{_label(hook)} ({path})" for path, document in documents for hook in _hooks_after_bash(document)]
-    return [rival for rival in found if not any(text and text in rival for text in harmless)]
-
-
-def _hooks_after_bash(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for group in _tables(_table(document, "hooks").get("PostToolUse")):
-        if _matches_bash(group.get("matcher")):
-            for hook in _tables(group.get("hooks")):
-                if not hook.get("async") and hook.get("type") not in ("prompt", "agent"):
-                    yield hook
-
-
-def _matches_bash(matcher: object) -> bool:
-    if not isinstance(matcher, str) or matcher in ("", "*"):
-        return True
-    try:
-        return bool(re.search(matcher, "Bash")) or "Bash" in re.split(r"[|, ]+", matcher)
-    except re.error:
-        return True
+    return hooks_on("PostToolUse", "Bash", documents, harmless)
 
 
 def _plugin_documents(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
@@ -62,19 +44,13 @@ def _plugin_documents(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 def _plugin_roots(folder: Path) -> Iterator[Path]:
     enabled = enabled_plugins(folder)
-    for name, installs in _table(_read(config_folder() / "plugins" / "installed_plugins.json"), "plugins").items():
+    for name, installs in table_in(_read(config_folder() / "plugins" / "installed_plugins.json"), "plugins").items():
         if enabled.get(name) is not False:
-            yield from (Path(each["installPath"]) for each in _tables(installs) if "installPath" in each)
+            yield from (Path(each["installPath"]) for each in tables_in(installs) if "installPath" in each)
     for skills in (config_folder() / "skills", folder / ".claude" / "skills"):
         for root in (marker.parent for marker in skills.glob("*/.claude-plugin")):
             if root.name != PLUGIN and enabled.get(f"{root.name}@skills-dir") is not False:
                 yield root
-
-
-def _label(hook: dict[str, Any]) -> str:
-    arguments = hook.get("args")
-    words = [hook.get(key) for key in ("command", "url", "server", "tool")]
-    return " ".join(str(word) for word in (*words, *(arguments if isinstance(arguments, list) else ())) if word)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -84,12 +60,3 @@ def _read(path: Path) -> dict[str, Any]:
     except (OSError, ValueError):
         return {}
     return document if isinstance(document, dict) else {}
-
-
-def _table(document: dict[str, Any], key: str) -> dict[str, Any]:
-    value = document.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def _tables(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

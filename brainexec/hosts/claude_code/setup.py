@@ -16,12 +16,12 @@ from brainexec.hosts.claude_code.places import HOST, PLUGIN, SERVER, TOOL_PREFIX
 from brainexec.hosts.claude_code.rivals import enabled_plugins, rivals, settings_of
 from brainexec.hosts.doctor import version_check
 from brainexec.hosts.json_config import JsonItems, JsonValue, dumped
-from brainexec.hosts.setup import Change, Check, OwnFile, Wanted
+from brainexec.hosts.setup import READING_TOOLS, Change, Check, OwnFile, Wanted
 
 VERIFIED_VERSION = "2.1.358"
 
 _HOOK_SECONDS = 20
-_ALLOWED = [f"{TOOL_PREFIX}{tool}" for tool in ("search", "read", "resume", "stats")]
+_ALLOWED = [f"{TOOL_PREFIX}{tool}" for tool in READING_TOOLS]
 _COMMON_FIELDS = ("session_id", "transcript_path", "cwd", "agent_id", "agent_type")
 _TOOL_FIELDS = ("tool_name", "tool_use_id", "tool_input")
 # Event, matcher, and the fields that it needs beyond the common ones.

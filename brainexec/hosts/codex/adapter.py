@@ -1,0 +1,98 @@
+"""How Codex's hooks differ from Claude Code's."""
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from brainexec.hosts.claude_style import ClaudeStyle
+from brainexec.hosts.events import Answer, Origin, Payload, ShellFinished
+from brainexec.hosts.spill import file_inside
+
+_ROOM = 40_000
+_CODE_MODE_CALL = "exec-"
+_CUT_FOR_MODEL = "Warning: truncated output"
+_CUT_IN_TRANSCRIPT = "... command output truncated for persistence ..."
+_TRANSCRIPT_TAIL_BYTES = 4 << 20
+_TRANSCRIPT_WAITS = (0, 0.05, 0.25, 0.7)
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (?P<path>.+)$", re.MULTILINE)
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+
+
+def obstacles(folder: Path, home: Path) -> list[str]:
+    """Other hooks that may replace a command's output."""
+    from brainexec.base.settings import load_settings
+    from brainexec.hosts import json_config, toml_config
+    from brainexec.hosts.other_hooks import hooks_on, readable
+
+    folders = dict.fromkeys([config_folder(), *(each / ".codex" for each in (folder, *folder.parents))])
+    documents = [
+        *readable((each / "hooks.json" for each in folders), json_config.parsed),
+        *readable((each / "config.toml" for each in folders), toml_config.parsed),
+    ]
+    return hooks_on("PostToolUse", "Bash", documents, [*load_settings(home).hooks.harmless, ADAPTER.signature])
+
+
+def _shell_result(payload: Payload, origin: Origin, home: Path) -> ShellFinished | None:
+    """The payload has no exit code, and of a command that was polled only the last part. The transcript has more."""
+    if obstacles(origin.cwd, home):
+        return None
+    command, shown, call_id = payload["tool_input"]["command"], payload["tool_response"], payload["tool_use_id"]
+    was_cut = shown.startswith(_CUT_FOR_MODEL)
+    execution = _execution(payload.get("transcript_path"), call_id)
+    if execution is None:
+        return ShellFinished(origin, command, shown, None, _ROOM, call_id, replaceable=False, cut=was_cut)
+    output, status = execution["aggregated_output"], execution["exit_code"]
+    # Otherwise the agent asked for a smaller cut, or has read a part already.
+    is_usual_view = len(shown.encode(errors="replace")) >= _ROOM if was_cut else shown == output
+    # A script gets the original whatever we answer.
+    replaceable = is_usual_view and status is not None and not call_id.startswith(_CODE_MODE_CALL)
+    origin = replace(origin, cwd=_folder_of(execution["cwd"]) or origin.cwd)
+    return ShellFinished(origin, command, output, status, _ROOM, call_id, replaceable, _CUT_IN_TRANSCRIPT in output)
+
+
+def _execution(transcript: object, call_id: str) -> Payload | None:
+    path = file_inside(transcript, config_folder() / "sessions")
+    if path is None:
+        return None
+    for seconds in _TRANSCRIPT_WAITS:  # Codex writes its transcript while the hook starts.
+        time.sleep(seconds)
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _TRANSCRIPT_TAIL_BYTES))
+            lines = [line for line in file if call_id.encode() in line]
+        for line in reversed(lines):
+            with suppress(ValueError, KeyError, TypeError):
+                item: Payload = json.loads(line)["payload"]["item"]
+                if (item["type"], item["id"]) == ("CommandExecution", call_id):
+                    return item
+    return None
+
+
+def _folder_of(address: str) -> Path | None:
+    path = Path(unquote(urlsplit(address).path))
+    return path if path.is_dir() else None
+
+
+def _replacement(payload: Payload, answer: Answer) -> Payload:
+    """Despite its name, this lets the turn go on, with the reason as the tool's result."""
+    return {"continue": False, "stopReason": answer.output}
+
+
+def _patched_paths(payload: Payload) -> list[str]:
+    return _PATCHED.findall(payload["tool_input"]["command"])
+
+
+ADAPTER = ClaudeStyle(
+    "codex",
+    shell_result=_shell_result,
+    replacement=_replacement,
+    edit_tools=("apply_patch",),
+    edited_paths=_patched_paths,
+)

@@ -1,0 +1,1 @@
+"""Qwen Code: a server and hooks in its settings."""

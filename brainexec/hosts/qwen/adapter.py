@@ -1,0 +1,49 @@
+"""How Qwen Code's hooks differ from Claude Code's. It shows any replaced output as an error, so none is replaced."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from brainexec.hosts.claude_style import ClaudeStyle
+from brainexec.hosts.events import Origin, Payload, ShellFinished
+from brainexec.hosts.spill import file_inside
+
+_ROOM = 30_000
+_SPILLED = re.compile(r"Tool output was too large.*\nThe full output has been saved to: (?P<path>.+)")
+_REPORT = re.compile(
+    r"\nDirectory: [^\n]*\nOutput: (?P<output>.*)\nError: \(none\)\nExit Code: (?P<code>\d+)\nSignal: \(none\)\n",
+    re.DOTALL,
+)
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("QWEN_HOME") or "~/.qwen").expanduser().absolute()
+
+
+def _shell_result(payload: Payload, origin: Origin, home: Path) -> ShellFinished | None:
+    given = payload["tool_input"]
+    text = payload.get("error") or payload["tool_response"]["llmContent"]
+    cut = False
+    if spilled := _SPILLED.match(text):
+        runtime = Path(os.environ.get("QWEN_RUNTIME_DIR") or config_folder()).expanduser()
+        whole = file_inside(spilled["path"], runtime / "tmp")
+        text, cut = (whole.read_text(encoding="utf-8", errors="replace"), False) if whole else (text, True)
+    report = _REPORT.search(text)
+    if report is None:  # It was killed, or goes on in the background.
+        return None
+    output = "" if report["output"] == "(empty)" else f"{report['output']}\n"
+    origin = replace(origin, cwd=origin.cwd / (given.get("directory") or ""))
+    call_id = payload.get("tool_use_id")
+    return ShellFinished(origin, given["command"], output, int(report["code"]), _ROOM, call_id, False, cut)
+
+
+ADAPTER = ClaudeStyle(
+    "qwen",
+    instruction_files=("QWEN.md", "AGENTS.md"),
+    hooked=("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd"),
+    timeout=None,  # Its unit has changed between versions, and the default serves.
+    shell_tools=("run_shell_command",),
+    shell_result=_shell_result,
+    edit_tools=("write_file", "edit"),
+)
