@@ -13,6 +13,7 @@ from brainexec.actions.recording import Wishes, record_finished
 from brainexec.actions.remembering import Submission
 from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import Workspace
+from brainexec.base.argument_types import checked
 from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.base.home import default_home
@@ -33,6 +34,7 @@ class Brain:
     Faulty requests raise `BrainError`. A command that fails is no error: its `Reply` has the exit code.
     """
 
+    @checked
     def __init__(self, folder: str | Path | None = None, *, home: str | Path | None = None) -> None:
         """`folder` (default: the current one) decides the project, and is where commands run unless told otherwise.
 
@@ -66,6 +68,7 @@ class Brain:
         """For brainexec's own front ends; no part of the public API."""
         return self._workspace.memory
 
+    @checked
     def execute(
         self,
         command: str,
@@ -89,6 +92,7 @@ class Brain:
         job = Job(self._workspace, command, folder, timeout, tty, Wishes(intent or "", raw, role))
         return self._jobs.first_reply(job, wait, cancel)
 
+    @checked
     def batch_execute(
         self,
         commands: Sequence[str],
@@ -105,6 +109,7 @@ class Brain:
         batch = Batch(commands, queries, self._workspace.resolve(cwd), timeout, parallel, stop_on_error, role)
         return run_batch(self._workspace, self._jobs, batch, cancel)
 
+    @checked
     def job(
         self,
         id: str,
@@ -121,6 +126,7 @@ class Brain:
         _check_wait(wait)
         return self._jobs.next_reply(id, input, wait, kill, cancel)
 
+    @checked
     def compress(
         self,
         command: str,
@@ -138,6 +144,7 @@ class Brain:
             self._workspace, command, output, Ending(exit_code), self._workspace.resolve(cwd), wishes, explain
         )
 
+    @checked
     def search(
         self,
         query: str,
@@ -152,10 +159,12 @@ class Brain:
         """Search runs, documents, memories and past turns, or only the run or conversation that `id` names."""
         return searching.search(self._workspace, searching.Query(query, id, kind, role, scope, regex, limit))
 
+    @checked
     def read(self, id: str, lines: int | str | None = None, *, offset: int = 0) -> Reply:
         """Exact lines, such as `120` or `"120-180"`, or a memory with its children. `offset` skips characters."""
         return reading.read(self._workspace, id, lines, offset)
 
+    @checked
     def index(
         self,
         content: str,
@@ -170,6 +179,7 @@ class Brain:
         """Store a document (the default), a memory or a handoff, as an agent does. The first line is its title."""
         return remembering.index(self._workspace, Submission(content, kind, roles, files, parent, replaces, scope))
 
+    @checked
     def remember(
         self,
         text: str,
@@ -187,14 +197,17 @@ class Brain:
             self._workspace, Submission(text, kind, roles, files, parent, replaces, scope), approve
         )
 
+    @checked
     def approve(self, id: str, verdict: Literal["approve", "reject", "flag"] = "approve") -> Reply:
         """A person's verdict on a memory. A rejected or flagged one is not injected."""
         return Reply(line_of(self.memory.library.judge(id, verdict)), id)
 
+    @checked
     def forget(self, what: str) -> Reply:
         """Erase a memory, by its id or by text that only it holds; or a run or a document, by its id."""
         return remembering.forget(self._workspace, what)
 
+    @checked
     def resume(
         self,
         *,
@@ -206,6 +219,7 @@ class Brain:
         """The brief and the last handoff or, with `session`, those of that conversation, which this one continues."""
         return resuming.resume(self._workspace, role, task, session, project)
 
+    @checked
     def conversation(self, id: str | None = None, *, agent: str | None = None) -> Conversation:
         """The memory loop for an agent. `id` is your own name for the conversation, to which later calls belong."""
         self._workspace.session_name = id or self._workspace.session_name
@@ -217,18 +231,21 @@ class Brain:
 
         return conventions.report(conventions.learn(self._workspace))
 
+    @checked
     def seed(self, name_or_path: str | Path) -> Reply:
         """Load a built-in profile, or a TOML file of entries."""
         from brainexec.actions import conventions
 
         return conventions.seed(self._workspace, name_or_path)
 
+    @checked
     def export(self, path: str | Path | None = None, *, force: bool = False) -> Reply:
         """Write `CONVENTIONS.md` in the project's root, or `path`. With `"-"`, the reply holds the text instead."""
         from brainexec.actions import conventions
 
         return conventions.export(self._workspace, path, force)
 
+    @checked
     def stats(self, since: str | None = None) -> dict[str, Any]:
         """The token report, as `brain-stats --json` prints it. `since` is a span such as `7d`, or a date."""
         return reporting.report(self._workspace, since)

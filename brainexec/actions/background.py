@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.locks import try_lock
+from brainexec.sharing.vault import BINDING_FILE
 
 if TYPE_CHECKING:
     from brainexec.actions.workspace import Workspace
@@ -42,8 +43,22 @@ class Result(NamedTuple):
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
 
 
+def _backup_is_due(workspace: "Workspace") -> bool:
+    return any(store.backup.is_due() for store in workspace.memory.library.stores)
+
+
+def has_vault(workspace: "Workspace") -> bool:
+    folders = (workspace.home, workspace.projects.folder_of(workspace.project.id))
+    return any((folder / BINDING_FILE).exists() for folder in folders)
+
+
 DUTIES: dict[str, Duty] = {
+    "backup": Duty(_backup_is_due, 5, "brainexec.actions.backing_up:run"),
     "sync": Duty(lambda workspace: (workspace.home / "sync").exists(), 5, "brainexec.actions.syncing:run"),
+    "vault": Duty(has_vault, 5, "brainexec.actions.vault:run"),
+    "checkpoints": Duty(
+        lambda workspace: bool(workspace.settings.checkpoints.protocol), 5, "brainexec.actions.checkpoints:run"
+    ),
 }
 
 

@@ -60,8 +60,6 @@ def run_batch(workspace: Workspace, jobs: Jobs, batch: Batch, cancel: Cancel | N
 
 def _check(workspace: Workspace, batch: Batch) -> None:
     """Before anything runs, so that a refusal leaves no work half done."""
-    if isinstance(batch.commands, str) or isinstance(batch.queries, str):
-        raise BrainError("commands and queries are lists of strings")
     if not 0 < len(batch.commands) <= MOST_COMMANDS:
         raise BrainError(f"a batch takes 1 to {MOST_COMMANDS} commands, not {len(batch.commands)}")
     if len(batch.queries) > MOST_QUERIES:

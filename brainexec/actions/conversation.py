@@ -85,7 +85,7 @@ class Conversation:
         if not self._memory.is_empty:
             tell_afresh(workspace, caller, brief.items)
         background.request(workspace)
-        return self._charged(brief.text)
+        return self._charged("\n".join(filter(None, [brief.text, framed("a fault", self._memory.news())])))
 
     def _add_turn(self, speaker: str, text: str, key: str, moment: float | None = None) -> None:
         library, caller = self._memory.library, self._caller

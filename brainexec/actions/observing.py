@@ -53,7 +53,8 @@ class Observed:
         ][:_MOST_RIDING]
         ends = accumulate(len(_riding(item)) + 1 for item in items)
         fitting = [item for item, end in zip(items, ends, strict=True) if end <= self.digest.budget // 2]
-        return [_riding(item) for item in tell(workspace, caller, fitting)]
+        lines = [_riding(item) for item in tell(workspace, caller, fitting)]
+        return [*lines, *(f"{OPENING} {text}]" for text in workspace.memory.news())]
 
     def note(self) -> None:
         memory, root = self.workspace.memory, self.workspace.project.root

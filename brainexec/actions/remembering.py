@@ -34,7 +34,7 @@ class Submission:
 
 def index(workspace: Workspace, given: Submission) -> Reply:
     """What an agent saves on purpose."""
-    _check(workspace, given)
+    workspace.require_included()
     kind = given.kind or _implied_kind(workspace, given)
     if kind == "handoff":
         return _save_handoff(workspace, given)
@@ -49,7 +49,7 @@ def index(workspace: Workspace, given: Submission) -> Reply:
 
 
 def remember(workspace: Workspace, given: Submission, approve: bool) -> Reply:
-    _check(workspace, given)
+    workspace.require_included()
     kind = given.kind or (_implied_kind(workspace, given) if given.replaces or given.parent else "rule")
     return _receipt(_save(workspace, given, kind, "HIGH" if approve else "PENDING", "remember"))
 
@@ -61,10 +61,15 @@ def forget(workspace: Workspace, what: str) -> Reply:
         workspace.runs.delete(what)
         return Reply(f"forgot {what}", what)
     is_id = ENTRY_ID.fullmatch(what) and (library.lookup(what) or any(each.history(what) for each in library.stores))
-    forgotten = library.forget(what if is_id else _only_match(workspace, what))
-    receipt = f"forgot {listed([entry.id for entry in forgotten], _MOST_CANDIDATES)}"
+    from brainexec.actions import vault  # It loads YAML, which no other action needs.
+
+    with vault.erasing(workspace) as warnings:
+        forgotten = library.forget(what if is_id else _only_match(workspace, what))
+    receipt = "\n".join([f"forgot {listed([entry.id for entry in forgotten], _MOST_CANDIDATES)}", *warnings])
     if copies := _copies_of(workspace, forgotten[0]):
         receipt += f"\nits text is also in {listed(copies, _MOST_CANDIDATES)}, which can be forgotten by id"
+    if damaged := [str(path) for store in library.stores for path in store.backup.damaged_files()]:
+        receipt += f"\nits text may remain in {listed(damaged, _MOST_CANDIDATES)}, which can be deleted"
     return Reply(receipt, forgotten[0].id)
 
 
@@ -80,12 +85,6 @@ def _copies_of(workspace: Workspace, entry: Entry) -> list[str]:
             continue
         ids += [hit.id for hit in hits if quote.casefold() in f"{hit.title}\n{hit.text}".casefold()]
     return list(dict.fromkeys(ids))
-
-
-def _check(workspace: Workspace, given: Submission) -> None:
-    workspace.require_included()
-    if isinstance(given.roles, str) or isinstance(given.files, str):
-        raise BrainError("roles and files are lists of strings")
 
 
 def _implied_kind(workspace: Workspace, given: Submission) -> str:

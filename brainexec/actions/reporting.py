@@ -11,6 +11,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.archive import Saving
 from brainexec.base.errors import BrainError, StoreError
 from brainexec.memory.entries import CONFIDENCES
+from brainexec.parsing import plural
 
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _MOST_ROWS = 5
@@ -41,7 +42,7 @@ def report_text(data: Mapping[str, Any]) -> str:
     if not (total["runs"] or data["memories"]):
         return "no runs yet"
     rows = [
-        f"net saved: {total['net_tokens']} tokens (estimated) in {total['runs']} runs",
+        f"net saved: {total['net_tokens']} tokens (estimated) in {plural(total['runs'], 'run')}",
         f"host would have shown {total['baseline_tokens']}, replies took {total['reply_tokens']}",
     ]
     if data["costs"]:

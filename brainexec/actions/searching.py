@@ -12,6 +12,7 @@ from brainexec.archive import Hit, SearchResult
 from brainexec.archive.search import check_query
 from brainexec.base.database import DatabaseFault
 from brainexec.base.errors import BrainError
+from brainexec.base.secrets import mask
 from brainexec.memory.entries import OWN_KINDS, Entry
 from brainexec.memory.sessions import SESSION_ID
 from brainexec.memory.wording import clipped, line_of
@@ -66,11 +67,15 @@ def find(workspace: Workspace, query: Query) -> Found:
     local = query.scope in (None, "project")
     stored = SearchResult(())
     searches_runs = local and not in_conversation and (query.id or kind in (None, "run", "document"))
+    if workspace.hides_runs and kind == "run":
+        raise BrainError("a remote agent does not get the output of commands")
     if searches_runs:
+        if query.id:
+            workspace.require_visible(query.id)
         stored = workspace.runs.search(
             query.text,
             id=query.id,
-            kind=None if query.id else kind,
+            kind=None if query.id else "document" if workspace.hides_runs else kind,
             role=workspace.memory.library.role(query.role),
             regex=query.regex,
             limit=query.limit,
@@ -102,7 +107,7 @@ def _remembered_rows(found: Found, room: int) -> list[str]:
 
 def search_runs(workspace: Workspace, query: str, ids: Sequence[str], budget: int) -> str:
     """A query of a batch, whose commands have already run: a fault here must not cost their replies."""
-    heading = f"? {query[:_LONGEST_TITLE]}"
+    heading = f"? {clipped(mask(query, workspace.settings.secrets.patterns), _LONGEST_TITLE)}"
     try:
         results = [workspace.runs.search(query, id=id, limit=_HITS_OF_A_BATCH_QUERY) for id in ids]
     except BrainError as error:

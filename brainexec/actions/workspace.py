@@ -42,6 +42,8 @@ class Workspace:
         """Whose own cut of long output the ledger takes as its baseline."""
         self.session_name = os.environ.get("BRAINEXEC_SESSION") or None
         """The conversation that calls belong to, where a host or the user has named it."""
+        self.hides_runs = False
+        """For an agent on another machine."""
         self.own_session_name = os.urandom(8).hex()
         self._lock = threading.Lock()
         self._runs: Runs | None = None
@@ -80,7 +82,7 @@ class Workspace:
         folders = {"project": self.projects.folder_of(self.project.id), "user": self.home}
         if has_team(self.home):
             folders["team"] = folders["project"] / "team"
-        stores = [Store(folder, scope, partial(background.request, self)) for scope, folder in folders.items()]
+        stores = [Store(folder, scope, self._memory_changed) for scope, folder in folders.items()]
         ancestors = self.projects.ancestors(self.project.id)
         inherited = [
             Store(self.projects.folder_of(each.id), f"from {each.name}") for each in ancestors if not each.excluded
@@ -90,6 +92,10 @@ class Workspace:
     def require_included(self) -> None:
         if self.excluded:
             raise BrainError(f"{self.project.name} is excluded, so nothing is stored; see `brainexec project --help`")
+
+    def require_visible(self, id: str) -> None:
+        if self.hides_runs and self.runs.get(id).kind == "run":
+            raise BrainError(f"{id} is the output of a command, which a remote agent does not get")
 
     def resolve(self, cwd: str | Path | None) -> Path:
         try:
@@ -138,7 +144,8 @@ class Workspace:
                 self._indexer.start()
 
     def close(self) -> None:
-        self.settle()
+        while self._last_work and self._last_work.is_alive():  # Work may leave more work.
+            self.settle()
         if indexer := self._indexer:
             indexer.cancel()
             self._index()
@@ -146,6 +153,12 @@ class Workspace:
             self._runs.close()
         if "memory" in vars(self):
             self.memory.close()
+
+    def _memory_changed(self) -> None:
+        background.request(self)
+        for store in self.memory.library.stores:
+            if store.exists and not store.backup.exists():
+                self.later("the first backup", partial(store.backup.take_first, store.database))
 
     def _logging_faults(self, what: str, work: Callable[[], object]) -> None:
         try:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from errno import EACCES, EDQUOT, EFBIG, ENOSPC, EPERM, EROFS
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from brainexec.base.errors import StoreError
 from brainexec.base.home import make_private_file, make_private_folder
@@ -41,6 +41,7 @@ LOCKED = "store is locked"
 READ_ONLY = "store is read-only"
 FULL = "disk is full"
 CORRUPT = "store is corrupt"
+RESTORED = f"{CORRUPT}, and is now restored from its backup"
 NEWER = "store is from a newer version of brainexec"
 
 _SQLITE_CAUSES = {
@@ -65,15 +66,29 @@ class DatabaseFault(StoreError):
         self.cause = cause
 
 
+class Spare(Protocol):
+    """A backup that can take the place of a database."""
+
+    def exists(self) -> bool: ...
+
+    def is_sound(self) -> bool: ...
+
+    def restore(self) -> None:
+        """Called under the database's lock, once its file is out of the way."""
+
+
 class _Connection(sqlite3.Connection):
     inode: int | None = None
     reusable = True
 
 
 class Database:
-    """Opens on first use. A `replaceable` file is set aside when it proves corrupt; any other is left as it is."""
+    """Opens on first use. A corrupt file is set aside if it is `replaceable` or has a sound `spare`, or else left."""
 
-    def __init__(self, path: Path, migrations: Sequence[Migration], *, replaceable: bool = False) -> None:
+    def __init__(
+        self, path: Path, migrations: Sequence[Migration], *, replaceable: bool = False, spare: Spare | None = None
+    ) -> None:
+        self._spare = spare
         self.path = path
         self._migrations = migrations
         self._replaceable = replaceable
@@ -135,6 +150,10 @@ class Database:
             if fault.cause == CORRUPT and self._replaceable:
                 connection.close()
                 self._set_aside(connection.inode)
+            elif fault.cause == CORRUPT and self._spare:
+                connection.close()
+                if self._restore(connection.inode):
+                    raise DatabaseFault(RESTORED, f"{self.path}; try again") from error
             if fault is error:
                 raise
             raise fault from error
@@ -155,11 +174,15 @@ class Database:
         return connection
 
     def _open(self, write: bool, may_replace: bool = True) -> _Connection:
+        if self._spare and not _size(self.path):  # SQLite would take an emptied file for a new store.
+            self._restore(self._inode())
         inode = self._inode()
         try:
             return self._open_current()
         except (sqlite3.Error, OSError) as error:
             fault = self._fault(error)
+            if fault.cause == CORRUPT and may_replace and self._restore(inode):
+                return self._open(write, may_replace=False)
             if fault.cause == CORRUPT and self._replaceable and may_replace:
                 self._set_aside(inode)
                 if write:
@@ -236,16 +259,36 @@ class Database:
             with self._creation_lock():
                 if inode is None or inode != self._inode():
                     return  # Another process was quicker.
-                copy = self._beside(f".corrupt-{time.time_ns()}")
-                with suppress(FileNotFoundError):
-                    self._beside("-wal").rename(f"{copy}-wal")
-                self._beside("-shm").unlink(missing_ok=True)
-                self.path.rename(copy)
+                self._move_away()
                 for old in sorted(self.path.parent.glob(f"{self.path.name}.corrupt-*[0-9]"))[:-_CORRUPT_COPIES_KEPT]:
                     old.unlink()
                     Path(f"{old}-wal").unlink(missing_ok=True)
         except OSError as error:
             raise DatabaseFault(CORRUPT, f"{self.path} could not be set aside: {error.strerror}") from error
+
+    def _restore(self, inode: int | None) -> bool:
+        """False if there is nothing to restore from."""
+        if self._spare is None or not self._spare.exists():
+            return False
+        self.close()
+        try:
+            with self._creation_lock():
+                if inode == self._inode():  # Or else another process was quicker.
+                    if not self._spare.is_sound():
+                        return False
+                    self._move_away()
+                    self._spare.restore()
+        except (sqlite3.Error, OSError) as error:
+            raise DatabaseFault(CORRUPT, f"{self.path} could not be restored: {error}") from error
+        return True
+
+    def _move_away(self) -> None:
+        copy = self._beside(f".corrupt-{time.time_ns()}")
+        with suppress(FileNotFoundError):
+            self._beside("-wal").rename(f"{copy}-wal")
+        self._beside("-shm").unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            self.path.rename(copy)
 
     @contextmanager
     def _creation_lock(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import errno
 import json
 import os
 import sys
@@ -30,10 +31,26 @@ def opened_brain(folder: str | None = None, error_code: int = 1, own_session: bo
         raise failure from error
 
 
-def show(text: object) -> None:
+def write_out(text: object) -> None:
     """As UTF-8 bytes, since click would strip escapes from exact text and the locale may lack its characters."""
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
-    sys.stdout.buffer.flush()
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "stdout is closed")
+    try:
+        sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    except OSError:
+        # Python flushes once more as it exits, and would change the exit code if that failed too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def show(text: object) -> None:
+    try:
+        write_out(text)
+    except BrokenPipeError:
+        raise click.exceptions.Exit(1) from None  # The reader, such as `head`, has seen enough.
+    except OSError as error:
+        raise click.ClickException(f"cannot print: {error.strerror}") from error
 
 
 def show_json(data: object) -> None:

@@ -11,12 +11,13 @@ import click
 from brainexec.actions.reply import Reply
 from brainexec.base.errors import BrainError
 from brainexec.brain import DEFAULT_TIMEOUT
-from brainexec.cli.common import opened_brain, show
+from brainexec.cli.common import opened_brain, show, write_out
 from brainexec.shell import Cancel
 
 # As `env` and `timeout` do, so that our own failure is not taken for the command's.
 _NOT_RUN = 125
 _CHUNK_BYTES = 1 << 20
+_LOOPBACK, _HTTP_PORT = "127.0.0.1", 8765
 
 _cwd_option = click.option("--cwd", metavar="DIR", help="The command's folder.")
 _intent_option = click.option("--intent", help="What you are looking for; lines that match are kept.")
@@ -24,8 +25,27 @@ _role_option = click.option("--role", help="The agent's role, for the report and
 
 
 @click.command()
-def serve() -> None:
+@click.option("--http", is_flag=True, help="Serve only the memory tools, over HTTP, to agents that have a key.")
+@click.option("--host", help=f"The address to listen on.  [default: {_LOOPBACK}]")
+@click.option("--port", type=click.IntRange(0, 65_535), help=f"0 takes any free one.  [default: {_HTTP_PORT}]")
+def serve(http: bool, host: str | None, port: int | None) -> None:
     """Serve the MCP tools on stdin and stdout."""
+    if http:
+        _serve_http(_LOOPBACK if host is None else host, _HTTP_PORT if port is None else port)
+    elif host is not None or port is not None:
+        raise click.UsageError("--host and --port need --http")
+    else:
+        _serve_stdio()
+
+
+def _serve_http(host: str, port: int) -> None:
+    from brainexec.server.http import serve as serve_http
+
+    with opened_brain() as brain:
+        serve_http(brain, host, port, lambda line: click.echo(line, err=True))
+
+
+def _serve_stdio() -> None:
     from brainexec.server.app import serve as serve_stdio
 
     with opened_brain(os.environ.get("CLAUDE_PROJECT_DIR"), own_session=True) as brain:
@@ -47,10 +67,8 @@ def _deliver(reply: Reply) -> None:
     if sys.stdout is None:
         return
     try:
-        show(reply)
+        write_out(reply)
     except OSError as error:
-        # Python flushes once more as it exits, and would change the code if that failed too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             stored = f"; the output is in {reply.id}" if reply.id else ""
             click.echo(f"brainexec: cannot print the reply: {error.strerror}{stored}", err=True)

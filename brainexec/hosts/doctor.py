@@ -15,6 +15,7 @@ from brainexec.base.errors import BrainError
 from brainexec.base.log import LOG_NAME
 from brainexec.hosts.installer import Installer
 from brainexec.hosts.setup import Check
+from brainexec.hosts.sharing_checks import sharing_checks
 from brainexec.hosts.table import HOSTS, setup_of
 
 _PROGRAM_SECONDS = 30
@@ -55,6 +56,10 @@ def _own_checks(workspace: Workspace) -> Iterator[Check]:
         yield _tried("output store", lambda: workspace.runs.report(), str(folder / "runs.db"), advice)
         for store in workspace.memory.library.stores:
             yield _tried(f"{store.scope} memory", store.counts, str(store.database.path), advice)
+            for damaged in store.backup.damaged_files():
+                detail = f"it was corrupt, and was restored from its backup; the damaged file is {damaged}"
+                yield Check(f"{store.scope} backup", "warning", detail, "Delete that file if nothing is missing.")
+        yield from sharing_checks(workspace)
     yield from _sync_checks(workspace)
     if workspace.excluded:
         yield Check("project", "warning", "it is excluded, so no hook acts here", "See `brainexec project --help`.")

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from brainexec.memory.store import Store
 from brainexec.memory.turns import index_turn, title_of
 
-_GONE = "[forgotten]"
+GONE = "[forgotten]"
 _FEWEST_BYTES = 12
 """Shorter text is too likely to occur in a conversation with another meaning."""
 
@@ -33,7 +33,7 @@ def unquote(store: Store, texts: Collection[str]) -> None:
 
 
 def scrub(store: Store) -> None:
-    """Write the file anew, without what was deleted."""
+    """Write the file and its backup anew, without what was deleted."""
     if not store.exists:
         return
     with store.database.writing() as connection:
@@ -41,13 +41,14 @@ def scrub(store: Store) -> None:
         for table in ("entry_words", "turn_words"):
             connection.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
     store.database.rewrite()
+    store.backup.renew(store.database)
 
 
 def _blank(connection: Connection, table: str, column: str, quote: str) -> list[int]:
     """Returns the rows that held the quote."""
     pattern = re.compile(re.escape(quote), re.IGNORECASE)
     holding = f"SELECT rowid, {column} FROM {table} WHERE instr(lower({column}), lower(?))"
-    blanked = [(pattern.sub(_GONE, text), number) for number, text in connection.execute(holding, (quote,))]
+    blanked = [(pattern.sub(GONE, text), number) for number, text in connection.execute(holding, (quote,))]
     connection.executemany(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", blanked)
     return [number for _, number in blanked]
 

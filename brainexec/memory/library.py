@@ -11,7 +11,7 @@ from brainexec.base.errors import BrainError, StoreError
 from brainexec.base.secrets import mask
 from brainexec.base.settings import Settings
 from brainexec.memory import revisions
-from brainexec.memory.entries import CLOSING_TAG, KINDS, OWN_KINDS, Confidence, Content, Entry, State
+from brainexec.memory.entries import CLOSING_TAG, KINDS, MERGES_TAG, OWN_KINDS, Confidence, Content, Entry, State
 from brainexec.memory.erasing import scrub, unquote
 from brainexec.memory.roles import role_of
 from brainexec.memory.store import Editor, Filter, Match, StaleEditError, Store
@@ -224,7 +224,7 @@ class Library:
         try:
             for store in stores:
                 scrub(store)
-        except StoreError as error:
+        except (StoreError, OSError) as error:
             raise BrainError(
                 f"{id} is forgotten, but its text may still be on disk: forget it again ({error})"
             ) from error
@@ -250,8 +250,7 @@ def _with_dependents(store: Store, entry: Entry) -> list[Entry]:
         if entry.id not in found:
             found[entry.id] = entry
             waiting += store.children(entry.id)
-            if (earlier := store.get(entry.content.replaces or "")) and earlier.content.state == "replaced":
-                waiting.append(earlier)
+            waiting += [old for old in map(store.get, _replaced_by(entry)) if old and old.content.state == "replaced"]
     return list(found.values())
 
 
@@ -290,14 +289,19 @@ def _confirm(editor: Editor, known: Entry, again: Content) -> Entry:
 
 
 def _retire_replaced(editor: Editor, entry: Entry) -> None:
-    if entry.is_injected and (old := editor.get(entry.content.replaces or "")):
+    for old in filter(None, map(editor.get, _replaced_by(entry))) if entry.is_injected else ():
         editor.revise(old, state="replaced")
 
 
 def _restore_replaced(editor: Editor, rejected: Entry) -> None:
-    old = editor.get(rejected.content.replaces or "")
-    if old and old.content.state == "replaced":
-        editor.revise(old, state="active")
+    for old in map(editor.get, _replaced_by(rejected)):
+        if old and old.content.state == "replaced":
+            editor.revise(old, state="active")
+
+
+def _replaced_by(entry: Entry) -> list[str]:
+    merged = [tag.removeprefix(MERGES_TAG) for tag in entry.content.tags if tag.startswith(MERGES_TAG)]
+    return [entry.content.replaces, *merged] if entry.content.replaces else []
 
 
 def _newest_first(entry: Entry) -> float:

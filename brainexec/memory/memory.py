@@ -26,6 +26,10 @@ class Memory:
     def is_empty(self) -> bool:
         return not any(store.exists for store in (*self.library.stores, *self.library.inherited))
 
+    def news(self) -> list[str]:
+        """Of stores that were restored. Each is given once."""
+        return [text for store in self.library.stores if (text := store.backup.news())]
+
     def close(self) -> None:
         for store in (*self.library.stores, *self.library.inherited):
             store.database.close()

@@ -13,6 +13,7 @@ from sqlite3 import Connection, Row
 from brainexec.base.database import Database
 from brainexec.base.errors import BrainError
 from brainexec.memory import revisions
+from brainexec.memory.backups import Backup
 from brainexec.memory.entries import DAY, DAYS_TO_DECAY, LASTING_KINDS, USES_TO_RISE, Content, Entry, Revision
 from brainexec.memory.ranking import Strength, rank
 from brainexec.memory.schema import MIGRATIONS
@@ -58,11 +59,12 @@ class Store:
         """`on_change` is called once an edit that made a revision is committed."""
         self.scope = scope
         self._on_change = on_change
-        self.database = Database(folder / "memory.db", MIGRATIONS)
+        self.backup = Backup(folder / "memory.db")
+        self.database = Database(folder / "memory.db", MIGRATIONS, spare=self.backup)
 
     @property
     def exists(self) -> bool:
-        return self.database.path.exists()
+        return self.database.path.exists() or self.backup.exists()
 
     def rows(self, query: str, parameters: Sequence[object] | dict[str, object] = ()) -> list[Row]:
         if not self.exists:

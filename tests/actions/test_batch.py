@@ -57,7 +57,7 @@ def test_refusal_of_one_command_runs_none(brain, configure, folder):
         ({"commands": ["true"] * 33}, "1 to 32"),
         ({"commands": ["true"], "timeout": -1}, "timeout"),
         ({"commands": ["true"], "cwd": "missing"}, "not a folder"),
-        ({"commands": "true"}, "lists"),
+        ({"commands": "true"}, "must be a list"),
         ({"commands": ["true"], "parallel": True, "stop_on_error": True}, "in turn"),
     ],
 )

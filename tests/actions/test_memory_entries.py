@@ -184,10 +184,11 @@ def test_reply_does_not_wait_for_a_lock(brain, monkeypatch):
         assert "error: no" in brain.search("error").text
 
 
-def test_corrupt_memory_costs_no_reply_and_is_left_as_it_is(folder):
+def test_corrupt_memory_without_a_backup_costs_no_reply_and_is_left_as_it_is(folder):
     with Brain(folder) as brain:
         brain.index("Prices are in cents", kind="decision")
         path = brain.memory.library.project.database.path
+    brain.memory.library.project.backup.path.unlink()
     path.write_bytes(damaged := b"not a database" * 500)
     with Brain(folder) as brain:
         assert brain.execute("sh -c 'echo error: no; exit 1'").text == "error: no\n[exit 1]"

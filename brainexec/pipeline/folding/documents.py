@@ -19,7 +19,7 @@ _JSON_LITERAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|null")
 _OPENING = re.compile(r'^(?:\{\s*"|\[\s*[-{\["\d])', re.MULTILINE)
 _YAML_START = re.compile(r"---$|[\w.-]+:(?: \S+)?$|- [\w.-]+:")
 _YAML_KEY = re.compile(r"\s*(?:- )*[\w./\"'-]+:(?: |$)|\s*- |---$")
-_YAML_ALIAS_OR_DEPTH = re.compile(r"[\s\[,{]\*\w|(?:[\[{][^\]}\n]{0,20}){40}|(?:- ){40}|^ {200}", re.MULTILINE)
+_YAML_ALIAS_OR_DEPTH = re.compile(r"[\s\[,{]\*\w|(?:[\[{][^\[\]{}\n]{0,20}){40}|(?:- ){40}|^ {200}", re.MULTILINE)
 
 
 class Literal(str):
