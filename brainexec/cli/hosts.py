@@ -7,12 +7,14 @@ from pathlib import Path
 
 import click
 
+from brainexec.base.errors import BrainError
 from brainexec.cli.common import json_option, opened_brain, show, show_json
+from brainexec.hosts import by_hand
 from brainexec.hosts import hook as hooks
 from brainexec.hosts.doctor import examine
 from brainexec.hosts.installer import Edit, Installer
 from brainexec.hosts.setup import Wanted, own_program
-from brainexec.hosts.table import HOSTS
+from brainexec.hosts.table import HOSTS, setup_of
 from brainexec.parsing import plural
 
 _hosts_argument = click.argument("hosts", metavar="HOST...", nargs=-1, required=True, type=click.Choice(list(HOSTS)))
@@ -20,24 +22,33 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes
 
 
 @click.command(epilog=f"Hosts: {', '.join(HOSTS)}.")
-@_hosts_argument
+@click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(list(HOSTS)))
 @_dry_run_option
+@click.option("--print", "only_print", is_flag=True, help="Print the configuration; with no HOST, for any MCP client.")
 @click.option("--status-line/--no-status-line", default=None, help="Show the tokens saved in the host's status line.")
-def install(hosts: tuple[str, ...], dry_run: bool, status_line: bool | None) -> None:
-    """Set up the server, the hooks and the commands in each HOST."""
+def install(hosts: tuple[str, ...], dry_run: bool, only_print: bool, status_line: bool | None) -> None:
+    """Set up the server, the hooks and the commands in each HOST. With none, ask about each on this machine."""
+    if only_print:
+        wanted = Wanted(own_program(), bool(status_line))
+        show("\n".join(by_hand.whole_setup(host, wanted) for host in hosts) or by_hand.for_any_client(wanted))
+        return
+    hosts = hosts or _found_hosts(ask=not dry_run)
     with opened_brain() as brain:
         plans = []
         for host in dict.fromkeys(hosts):
             installer = Installer(host, brain.workspace.home)
             had_status_line = bool(installer.receipt and installer.receipt.status_line)
             wanted = Wanted(own_program(), had_status_line if status_line is None else status_line)
-            plans.append((HOSTS[host].title, installer, wanted, installer.edits_to_install(wanted)))
-        for title, installer, wanted, edits in plans:
+            plans.append((host, installer, wanted, installer.edits_to_install(wanted)))
+        for host, installer, wanted, edits in plans:
+            title, left = HOSTS[host].title, by_hand.left_to_user(host, wanted)
             if dry_run:
                 _show_plan(title, edits)
             else:
-                backups = installer.install(wanted, edits)
-                _show_done(title, edits, backups, "installed; it loads at the next start" if edits else "up to date")
+                backups, unchanged = installer.install(wanted, edits), "nothing written" if left else "up to date"
+                _show_done(title, edits, backups, "installed; it loads at the next start" if edits else unchanged)
+            if left:
+                show(left)
 
 
 @click.command()
@@ -78,6 +89,16 @@ def doctor(as_json: bool) -> None:
 def hook(host: str, event: str) -> None:
     """Answer the payload of a host's hook on stdin. Always exits 0."""
     hooks.main([host, event])
+
+
+def _found_hosts(ask: bool) -> tuple[str, ...]:
+    found = tuple(host for host in HOSTS if setup_of(host).detect())
+    if not found:
+        raise BrainError("no host was found on this machine; name one, or use --print for any MCP client")
+    try:
+        return tuple(host for host in found if not ask or click.confirm(f"Install in {HOSTS[host].title}?", True))
+    except click.Abort as error:
+        raise BrainError(f"nothing was installed; name the hosts: brainexec install {' '.join(found)}") from error
 
 
 def _show_plan(title: str, edits: Sequence[Edit]) -> None:

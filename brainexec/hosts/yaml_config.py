@@ -17,6 +17,7 @@ _NESTED_KEY = re.compile(_UNDER_A_KEY + r"(?P<indent> +)[^\s#-]", re.MULTILINE)
 _NESTED_ITEM = re.compile(_UNDER_A_KEY + r"(?P<indent> *)- ", re.MULTILINE)
 _DOCUMENT_START = re.compile(r"\A(?:[ \t]*(?:#.*)?\n)*---[ \t]*(?:#.*)?\n")
 _NEVER_FOLD = 1 << 20
+_FLUSH_LISTS = "key:\n- item"
 
 
 def parsed(path: Path, text: str | None) -> Table:
@@ -45,6 +46,12 @@ def rewritten(path: Path, text: str | None, old: Table, new: Table) -> str:
     if parsed(path, result) != new:  # As when an anchor shares our table with another.
         raise BrainError(f"{path} cannot be edited without changing your own entries, so it was left as it is")
     return _BYTE_ORDER_MARK * text.startswith(_BYTE_ORDER_MARK) + result
+
+
+def dumped(document: object) -> str:
+    output = io.StringIO()
+    _library_for(_FLUSH_LISTS).dump(document, output)
+    return output.getvalue()
 
 
 def _library_for(source: str) -> YAML:

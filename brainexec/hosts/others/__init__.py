@@ -1,0 +1,1 @@
+"""The hosts whose setup is a row of data."""
