@@ -27,6 +27,7 @@ _Result = TypeVar("_Result")
 
 # Calls come in bursts, and indexing between them would slow each one.
 _INDEXING_DELAY_SECONDS = 1.0
+_LATER = "brainexec-later"
 SHORT_WAIT_SECONDS = 0.3
 """How long a reply waits for memory's bookkeeping, which a locked store can hold up for seconds."""
 
@@ -119,7 +120,7 @@ class Workspace:
             self._logging_faults(what, work)
 
         with self._lock:
-            thread = threading.Thread(target=in_turn, args=[self._last_work])
+            thread = threading.Thread(target=in_turn, name=_LATER, args=[self._last_work])
             thread.start()
             self._last_work = thread
 
@@ -133,7 +134,8 @@ class Workspace:
 
     def settle(self, seconds: float | None = None) -> None:
         """Wait for what was left until later."""
-        if work := self._last_work:
+        # Such work would wait for ever for what is queued behind it.
+        if (work := self._last_work) and threading.current_thread().name != _LATER:
             work.join(seconds)
 
     def index_soon(self) -> None:

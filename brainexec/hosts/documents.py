@@ -22,7 +22,6 @@ def index_project(workspace: Workspace, instruction_files: Sequence[str]) -> Non
         texts["Tracked files"] = _shortened(_git(root, "ls-files").splitlines())
     for title, text in texts.items():
         _replace(workspace, title, text)
-    workspace.index_soon()
 
 
 def _replace(workspace: Workspace, title: str, text: str) -> None:
@@ -31,6 +30,7 @@ def _replace(workspace: Workspace, title: str, text: str) -> None:
     id = workspace.runs.add_document(library.masked(f"{title}\n{text}")) if text.strip() else None
     if id != earlier:
         library.project.set_note(key, id)
+        workspace.index_soon()
         if earlier:
             with suppress(BrainError):  # It was pruned or forgotten.
                 workspace.runs.delete(earlier)

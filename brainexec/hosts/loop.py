@@ -91,7 +91,7 @@ class _Loop:
         from brainexec.hosts.documents import index_project
 
         workspace = self._workspace
-        if not self._slate.renew(f"started-{self._start_count()}", _ECHO_SECONDS):
+        if self._slate.hold(f"started-{self._last_turn_number()}", self._origin.host, _ECHO_SECONDS):
             return None
         brief = self._conversation.start() if event.needs_brief else ""
         workspace.later("indexing the project", lambda: index_project(workspace, event.instruction_files))
@@ -99,7 +99,7 @@ class _Loop:
         workspace.later("tidying", lambda: wipe_old_slates(workspace.home))
         return Answer(brief)
 
-    def _start_count(self) -> int:
+    def _last_turn_number(self) -> int:
         """A start that follows more turns, as a compaction does, is never an echo of the one before."""
         turn = self._workspace.memory.sessions.last_turn(self._session.id)
         return turn.number if turn else 0
@@ -111,13 +111,10 @@ class _Loop:
 
     def _is_echo(self, event: events.ShellFinished) -> bool:
         """A host that also runs another's hooks reports a command twice, and perhaps with no id."""
-        if event.call_id:
-            return not self._slate.claim(f"call-{fingerprint(event.call_id)}")
-        mark, host = f"command-{fingerprint(event.command)}", self._origin.host
-        if self._slate.renew(mark, _ECHO_SECONDS):
-            self._slate.renew(f"{mark}-{host}", 0)
-            return False
-        return not self._slate.claimed_within(f"{mark}-{host}", _ECHO_SECONDS)
+        if event.call_id and not self._slate.claim(f"call-{fingerprint(event.call_id)}"):
+            return True
+        host = self._origin.host
+        return self._slate.hold(f"command-{fingerprint(event.command)}", host, _ECHO_SECONDS) not in (None, host)
 
     def _with_role(self, event: events.ToolCalled) -> Answer | None:
         """Never on `search`, where a role would hide what the other roles know."""

@@ -53,17 +53,13 @@ class Slate:
             return False
         return True
 
-    def claimed_within(self, name: str, seconds: float) -> bool:
-        return time.time() - _changed(self._folder / name) < seconds
-
-    def renew(self, name: str, seconds: float) -> bool:
-        """A claim that lapses."""
-        if self.claim(name):
-            return True
-        if self.claimed_within(name, seconds):
-            return False
-        (self._folder / name).touch()
-        return True
+    def hold(self, name: str, holder: str, seconds: float) -> str | None:
+        """A claim that lapses. Returns who holds it already, or None if `holder` gets it."""
+        path = self._folder / name
+        if not self.claim(name) and time.time() - _changed(path) < seconds:
+            return path.read_text(encoding="utf-8") or holder
+        path.write_text(holder, encoding="utf-8")
+        return None
 
     def names(self, prefix: str) -> list[str]:
         """Oldest first."""

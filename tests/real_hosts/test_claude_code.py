@@ -30,7 +30,9 @@ def installed(machine):
 def comparable(machine, model):
     """The results, without the paths and the random ids that differ between any two runs."""
     root = str(machine.home.parent)
-    texts = [re.sub(r"\S+\.(output|txt)\b|ID: \w+", "ID", each.text).replace(root, "") for each in model.results("main")]
+    texts = [
+        re.sub(r"\S+\.(output|txt)\b|ID: \w+", "ID", each.text).replace(root, "") for each in model.results("main")
+    ]
     return list(zip(texts, [each.is_error for each in model.results("main")], strict=True))
 
 
@@ -68,7 +70,6 @@ def test_permissions_and_the_shell_behave_as_without_us(machine, bare_machine):
         bash("pwd"),
         bash("seq 5000 | wc -l"),
         bash("ls missing"),
-
         bash("sleep 0.1", run_in_background=True),
     ]
     for each in (machine, bare_machine):
