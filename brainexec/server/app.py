@@ -3,7 +3,7 @@
 import json
 import os
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +21,7 @@ from brainexec.base.errors import BrainError
 from brainexec.brain import Brain
 from brainexec.hosts import hook, link
 from brainexec.server import discovery
-from brainexec.server.tools import INSTRUCTIONS, TOOLS
+from brainexec.server.tools import INSTRUCTIONS, TOOLS, Tool
 from brainexec.shell import Cancel, stop_all
 
 # Several hosts give up on a call after 60 seconds.
@@ -35,9 +35,9 @@ Context = ServerRequestContext[Any]
 
 
 class Handlers:
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Brain, tools: Sequence[Tool] = TOOLS) -> None:
         self._brain = brain
-        self._tools = {tool.name: tool for tool in TOOLS}
+        self._tools = {tool.name: tool for tool in tools}
         self._threads = anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE)
         self._listed = False
         self._serves_hooks = False
@@ -78,10 +78,12 @@ class Handlers:
             return hook.answer_in(self._brain.workspace, host, event, given.get("payload", {}))
         if not self._serves_hooks:
             link.follow(self._brain.workspace)
+        return self._call_tool(self._brain, name, given, cancel)
+
+    def _call_tool(self, brain: Brain, name: str, given: Mapping[str, Any], cancel: Cancel) -> str:
         if name not in self._tools:
             raise BrainError(f"there is no tool {name} (known: {', '.join(self._tools)})")
         arguments = self._tools[name].checked(given)
-        brain = self._brain
         calls: dict[str, Callable[[], object]] = {
             "execute": lambda: brain.execute(**{"wait": _DEFAULT_WAIT, **arguments}, cancel=cancel),
             "batch_execute": lambda: brain.batch_execute(**arguments, cancel=cancel),
@@ -95,7 +97,7 @@ class Handlers:
         return str(calls[name]())
 
 
-def listing() -> types.ListToolsResult:
+def listing(tools: Sequence[Tool] = TOOLS) -> types.ListToolsResult:
     read_only = types.ToolAnnotations(read_only_hint=True)
     return types.ListToolsResult(
         tools=[
@@ -105,7 +107,7 @@ def listing() -> types.ListToolsResult:
                 input_schema=tool.input_schema,
                 annotations=read_only if tool.read_only else None,
             )
-            for tool in TOOLS
+            for tool in tools
         ]
     )
 

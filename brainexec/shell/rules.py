@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from brainexec.base.command_line import Invocation, read_command, subcommand_words
+from brainexec.base.command_line import MAX_WRAPPERS, Invocation, read_command, subcommand_words
 from brainexec.base.errors import RefusedError
 from brainexec.base.settings import ShellSettings
 from brainexec.shell.file_access import files_read, files_removed, files_written
@@ -17,6 +17,7 @@ from brainexec.shell.rule_patterns import command_pattern, path_matches
 from brainexec.shell.sync_guard import sync_objection
 
 _SHELL_SYNTAX = re.compile(r"[|;&<>]|^\w+=")
+_KEYS_OR_VAULT = re.compile(r"[/\\](?:keys(?:[/\\]|$)|vault(?:-notes)?\.json$)")
 _LONGEST_QUOTE = 120
 _ADVICE = {
     "deny": "Do not work around it; tell the user if the command is needed.",
@@ -30,6 +31,8 @@ _NEEDS_USER = "That needs the user: ask them to do it themselves."
 def check_command(command: str, *, cwd: Path, project_root: Path, home: Path, settings: ShellSettings) -> None:
     """Raise RefusedError if a rule names the command, or if it would change the rules or approve something."""
     invocations = read_command(command)
+    if any(len(each.wrappers) >= MAX_WRAPPERS for each in invocations):
+        raise RefusedError(f"not run: no rule can be checked behind {MAX_WRAPPERS} or more nested wrappers")
     folder = os.path.abspath(cwd)
     projects = project_folders(cwd, project_root)
     config_file = os.path.join(home, "config.toml")
@@ -91,6 +94,10 @@ def _check_approvals(invocations: tuple[Invocation, ...]) -> None:
         change = next((word for word in arguments if not word.startswith("-")), "")
         if action == "seed" and ("." in change or "/" in change):
             raise RefusedError(f"not run: a profile's rules are used without approval. {_NEEDS_USER}")
+        if action == "keys" and change == "add":
+            raise RefusedError(f"not run: a key opens this project's memory to whoever has it. {_NEEDS_USER}")
+        if action == "vault" and set(arguments) - {"--json"}:
+            raise RefusedError(f"not run: a vault decides what agents are told. {_NEEDS_USER}")
         if action == "project" and change in _PROJECT_CHANGES:
             raise RefusedError(f"not run: `brainexec project {change}` decides what agents are told. {_NEEDS_USER}")
 
@@ -106,5 +113,6 @@ def _check_guard_files(invocations: tuple[Invocation, ...], cwd: str, home: Path
     for path in changed:
         holds_trust = path.startswith(inside_home) and f"{os.sep}trust" in path[len(inside_home) - 1 :]
         holds_exclusion = f"{path}{os.sep}".startswith(f"{inside_home}excluded{os.sep}")
-        if path in guarded or holds_trust or holds_exclusion or (path in holders and path in removed):
+        lets_others_in = path.startswith(inside_home) and _KEYS_OR_VAULT.search(path, len(inside_home) - 1)
+        if path in guarded or holds_trust or holds_exclusion or lets_others_in or (path in holders and path in removed):
             raise RefusedError(f"not run: it would change {path}, which decides what may run. {_NEEDS_USER}")

@@ -1,0 +1,146 @@
+"""Setting a vault, and keeping it current."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from brainexec.actions import background
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.base.locks import holding
+from brainexec.base.project import find_project
+from brainexec.memory.store import Store
+from brainexec.sharing.vault.binding import Binding, bind, binding_of, load_ledger, unbind
+from brainexec.sharing.vault.mirror import Outcome, mirror
+from brainexec.sharing.vault.shelf import PROJECTS, USER, file_name
+
+SCOPES = ("project", "user")
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    scope: str
+    binding: Binding
+    outcome: Outcome = field(default_factory=Outcome)
+    error: str = ""
+    """Why the folder was left alone."""
+
+
+def connect(workspace: Workspace, root: Path, scope: str | None, name: str | None, review: bool | None) -> list[Report]:
+    """With no scope: the project's, and the user's unless that has a vault or this one may be published."""
+    workspace.require_included()
+    root = Path(os.path.realpath(workspace.resolve(root)))
+    if root.is_relative_to(os.path.realpath(workspace.home)):
+        raise BrainError(f"a vault has to lie outside {workspace.home}")
+    is_exposed = root.is_relative_to(workspace.project.root) or os.path.lexists(find_project(root).root / ".git")
+    personal = binding_of(workspace.home)
+    takes_user = personal.root == str(root) if personal else not is_exposed
+    stores = _stores(workspace, scope or (None if takes_user else "project"))
+    with _alone(workspace):
+        for store in stores:
+            section = USER if store.scope == "user" else _section_of(workspace, root, name)
+            earlier = binding_of(_folder(store))
+            as_before = earlier.review if earlier and earlier.root == str(root) else is_exposed
+            binding = Binding(str(root), section, as_before if review is None else review)
+            try:
+                binding.folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise BrainError(f"{binding.folder} cannot be made: {error.strerror}") from error
+            bind(_folder(store), binding)
+    return refresh(workspace, asked_for=stores)
+
+
+def disconnect(workspace: Workspace, scope: str | None) -> list[Binding]:
+    """The notes stay. With no scope it is the project's, since the user's serves the other projects too."""
+    with _alone(workspace):
+        bound = list(_bound(workspace, scope or "project"))
+        for store, _ in bound:
+            unbind(_folder(store))
+    return [binding for _, binding in bound]
+
+
+def refresh(workspace: Workspace, asked_for: list[Store] | None = None) -> list[Report]:
+    reports: list[Report] = []
+    if not background.has_vault(workspace):
+        return reports
+    with _alone(workspace):
+        for store, binding in _bound(workspace):
+            try:
+                outcome = mirror(workspace.memory.library, store, binding, is_asked=store in (asked_for or ()))
+                reports.append(Report(store.scope, binding, outcome))
+            except BrainError as error:
+                reports.append(Report(store.scope, binding, error=str(error)))
+    background.note_result(workspace, "vault", _errors(reports))
+    return reports
+
+
+def run(workspace: Workspace) -> None:
+    """The background duty."""
+    if errors := _errors(refresh(workspace)):
+        raise BrainError(errors)
+
+
+def status(workspace: Workspace) -> list[Report]:
+    """As of the last pass. Nothing is read from the vault."""
+    reports = []
+    for store, binding in _bound(workspace):
+        ledger = load_ledger(store)
+        remarks = [f"{each.path}: {each.remark}" for each in ledger.agreements.values() if each.remark]
+        reports.append(Report(store.scope, binding, Outcome(remarks=remarks, problems=ledger.problems)))
+    return reports
+
+
+@contextmanager
+def erasing(workspace: Workspace) -> Iterator[list[str]]:
+    """Around a forgetting. Afterwards the list holds a warning for each vault that may still have the text."""
+    warnings: list[str] = []
+    refresh(workspace)  # An edit that quotes the text has to be in the store, to be blanked there.
+    yield warnings
+    for report in refresh(workspace):
+        if obstacle := report.error or next(iter(report.outcome.problems), ""):
+            warnings.append(f"its text may still be in the vault: {obstacle}")
+
+
+def _section_of(workspace: Workspace, root: Path, name: str | None) -> str:
+    """By the project's name, which unlike its id is the same on another machine."""
+    projects, own = workspace.projects, workspace.project
+    bindings = {each.id: binding_of(projects.folder_of(each.id)) for each in projects.all()}
+    sections = {id: binding.section for id, binding in bindings.items() if binding and binding.root == str(root)}
+    taken = {section.casefold() for id, section in sections.items() if id != own.id}
+    if name is None and own.id in sections:
+        return sections[own.id]
+    if name is not None and (not name or file_name(name) != name):
+        raise BrainError(f"{name!r} cannot be a folder's name")
+    section = f"{PROJECTS}/{name or file_name(own.name) or own.id}"
+    if section.casefold() not in taken:
+        return section
+    if name:
+        raise BrainError(f"{root / section} is another project's folder")
+    return f"{PROJECTS}/{own.id}"
+
+
+def _stores(workspace: Workspace, scope: str | None) -> list[Store]:
+    return [workspace.memory.library.store(each) for each in ([scope] if scope else SCOPES)]
+
+
+def _bound(workspace: Workspace, scope: str | None = None) -> Iterator[tuple[Store, Binding]]:
+    for store in _stores(workspace, scope):
+        if binding := binding_of(_folder(store)):
+            yield store, binding
+
+
+def _folder(store: Store) -> Path:
+    return store.database.path.parent
+
+
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    """One lock for all projects, since they share the user's store."""
+    with holding(workspace.home / "vault.lock"):
+        yield
+
+
+def _errors(reports: list[Report]) -> str:
+    return "; ".join(report.error for report in reports if report.error)

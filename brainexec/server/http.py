@@ -1,0 +1,155 @@
+"""Serves the memory tools over streamable HTTP, to agents that have a key."""
+
+import ipaddress
+import socket
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import uvicorn
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
+
+from brainexec import __version__
+from brainexec.actions.remote import confined, keys_of
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.brain import Brain
+from brainexec.server.app import Context, Handlers, listing
+from brainexec.server.tools import TOOLS, Tool
+from brainexec.sharing.keys import Keys
+from brainexec.shell import Cancel
+
+PATH = "/mcp"
+LARGEST_BODY = 1 << 20
+_MOST_CONNECTIONS = 256
+_SECONDS_TO_FINISH = 5
+_CONVERSATION_HEADER = "brainexec-conversation"
+_CONVERSATION = "brainexec.conversation"
+_INSTRUCTIONS = "resume gives the project's memory, search and read look things up in it, and index adds to it."
+_OFFERED: dict[str, tuple[str | None, str | None]] = {
+    # The description where the local one speaks of runs, and the argument that would lead out of the project.
+    "search": ("Search documents, memories and past turns.", None),
+    "read": ('A memory, a turn or a conversation by id, or lines ("120-180") of a document.', None),
+    "index": (None, None),
+    "resume": (None, "project"),
+    "stats": (None, None),
+}
+
+
+def remote_tools() -> list[Tool]:
+    tools = []
+    for tool in TOOLS:
+        if tool.name in _OFFERED:
+            description, withheld = _OFFERED[tool.name]
+            arguments = {name: schema for name, schema in tool.arguments.items() if name != withheld}
+            tools.append(replace(tool, description=description or tool.description, arguments=arguments))
+    return tools
+
+
+class _RemoteHandlers(Handlers):
+    """For one call. A workspace is in one conversation at a time, so each call opens its own."""
+
+    def __init__(self, served: Brain, conversation: str) -> None:
+        super().__init__(served, remote_tools())
+        self._conversation = conversation
+
+    def _call(self, name: str, given: Mapping[str, Any], cancel: Cancel) -> str:
+        with Brain(self._brain.workspace.folder, home=self._brain.workspace.home) as brain:
+            workspace = brain.workspace
+            workspace.session_name, workspace.host, workspace.hides_runs = self._conversation, "remote", True
+            if workspace.project.id != self._brain.workspace.project.id:
+                raise BrainError("the served folder now belongs to another project; restart the server")
+            workspace.require_included()
+            return self._call_tool(brain, name, confined(name, given), cancel)
+
+
+class _Gate:
+    """Lets a request through to the SDK only with a key that is valid now."""
+
+    def __init__(self, keys: Keys, manager: StreamableHTTPSessionManager) -> None:
+        self._keys = keys
+        self._manager = manager
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Request(scope).headers
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        key = await anyio.to_thread.run_sync(self._keys.find, secret.strip()) if scheme.lower() == "bearer" else None
+        if key is None:
+            refusal = _refusal(401, "send a key from `brainexec keys add` as `Authorization: Bearer KEY`")
+            refusal.headers["WWW-Authenticate"] = "Bearer"
+        elif "origin" in headers:
+            refusal = _refusal(403, "requests from web pages are refused")
+        elif scope["path"].rstrip("/") != PATH:
+            refusal = _refusal(404, f"the tools are at {PATH}")
+        else:
+            conversation = f"remote-{key.name}/{headers.get(_CONVERSATION_HEADER, '')[:100] or date.today()}"
+            return await self._manager.handle_request({**scope, _CONVERSATION: conversation}, receive, send)
+        return await refusal(scope, receive, send)
+
+
+def serve(brain: Brain, host: str, port: int, tell: Callable[[str], object]) -> None:
+    """Until it is interrupted. `tell` gets the address, once that takes connections."""
+    workspace = brain.workspace
+    _check_ready(workspace)
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        tell(f"serving {workspace.project.name} at http://{f'[{address}]' if ':' in address else address}:{port}{PATH}")
+        if not ipaddress.ip_address(address).is_loopback:
+            tell("other machines can connect, and HTTP is not encrypted: put TLS or a tunnel in front")
+        anyio.run(_serve, brain, listener)
+
+
+async def _serve(brain: Brain, listener: socket.socket) -> None:
+    async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        return listing(remote_tools())
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        assert context.request is not None
+        return await _RemoteHandlers(brain, context.request.scope[_CONVERSATION]).call_tool(context, params)
+
+    server = Server(
+        "brainexec", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    server.middleware.clear()
+    # With no sessions, no stream can outlive its key.
+    manager = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=LARGEST_BODY
+    )
+    config = uvicorn.Config(
+        _Gate(keys_of(brain.workspace), manager),
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        server_header=False,
+        limit_concurrency=_MOST_CONNECTIONS,
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+    )
+    async with manager.run():
+        await uvicorn.Server(config).serve([listener])
+
+
+def _check_ready(workspace: Workspace) -> None:
+    workspace.require_included()
+    if not keys_of(workspace).all():
+        raise BrainError(f"{workspace.project.name} has no keys; make one with `brainexec keys add NAME`")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not host:
+        raise BrainError("the host is empty; 0.0.0.0 means every address")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise BrainError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+
+
+def _refusal(status: int, reason: str) -> JSONResponse:
+    return JSONResponse({"error": reason}, status)
