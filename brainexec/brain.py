@@ -139,6 +139,8 @@ class Brain:
         explain: bool = False,
     ) -> Reply:
         """Store the output of a command that has already run, and answer as `execute` would have."""
+        if abs(exit_code) >= 2**32:
+            raise BrainError("exit_code does not fit in the 32 bits that any system gives it")
         wishes = Wishes(intent or "", role=role)
         return record_finished(
             self._workspace, command, output, Ending(exit_code), self._workspace.resolve(cwd), wishes, explain

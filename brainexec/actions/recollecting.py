@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.base.errors import BrainError
+from brainexec.base.user_regex import compile_query
 from brainexec.memory.entries import Content, Entry, day
 from brainexec.memory.ranking import Strength
 from brainexec.memory.roles import is_for
@@ -18,7 +19,6 @@ from brainexec.memory.wording import clipped, line_of
 
 TURN_ID = re.compile(r"t[0-9]{1,15}")
 _CANDIDATES = 200
-_MOST_SCANNED = 5_000
 _REGEX_SECONDS = 2.0
 _MOST_HISTORY = 5
 _EXCERPT = 200
@@ -61,7 +61,7 @@ def matching_entries(
     if scope:
         library.store(scope)
     if regex:
-        entries = _by_pattern(library.find(Filter(states=("active", "flagged")), _MOST_SCANNED), query)
+        entries = _by_pattern(library.find(Filter(states=("active", "flagged"))), query)
     else:
         least = Strength.RELEVANT if strict else Strength.WEAK
         entries = [match.entry for match in library.matches(query, _CANDIDATES) if match.strength >= least]
@@ -99,18 +99,11 @@ def _excerpt(text: str, stems: list[str]) -> str:
 
 
 def _by_pattern(entries: list[Entry], query: str) -> list[Entry]:
-    import regex
-
-    deadline = time.monotonic() + _REGEX_SECONDS
+    pattern, deadline = compile_query(query), time.monotonic() + _REGEX_SECONDS
     try:
-        pattern = regex.compile(query)
         return [
-            each
-            for each in entries
-            if pattern.search(each.content.text, timeout=max(deadline - time.monotonic(), 0.001))
+            each for each in entries if pattern.search(each.content.text, timeout=max(deadline - time.monotonic(), 0))
         ]
-    except regex.error as error:
-        raise BrainError(f"bad pattern: {error}") from None
     except TimeoutError:
         raise BrainError("the pattern ran out of time on the memories") from None
 

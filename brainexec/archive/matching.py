@@ -1,13 +1,12 @@
 """Which lines of a text answer a query, and how well."""
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from brainexec.base.errors import BrainError
 from brainexec.base.search_terms import SHORTEST_PREFIX, fold_case, fts_query, is_boundary, parts_of, tokens_of
+from brainexec.base.user_regex import compile_query
 
 # Ranks, best first. A line with only some words ranks lower by the length of those that it lacks.
 _EXACT, _PHRASE, _ALL_WORDS = range(3)
@@ -16,7 +15,6 @@ _FILLER_WORDS = frozenset(
     ("a", "an", "and", "are", "at", "did", "do", "does", "for", "how", "in", "is", "it", "of", "on", "or", "the")
 ) | {"to", "was", "what", "when", "where", "which", "why", "with"}
 _REGEX_SECONDS_PER_CHUNK = 1.0
-_MOST_REGEX_REPEATS = 100_000
 
 
 class LineMatch(NamedTuple):
@@ -113,17 +111,7 @@ class Pattern:
     """A regular expression from a user. `find` raises TimeoutError if it runs away."""
 
     def __init__(self, pattern: str) -> None:
-        import regex
-
-        # The module unrolls counted repeats as it compiles, and its time-out does not cover that.
-        counts = [int(count) or 1 for count in re.findall(r"\{(\d+)(?:,\d*)?\}", pattern)]
-        nested = re.search(r"[)}]\{\d", pattern)
-        if (math.prod(counts) if nested else sum(counts)) > _MOST_REGEX_REPEATS:
-            raise BrainError(f"bad regular expression: it repeats more than {_MOST_REGEX_REPEATS} times")
-        try:
-            self._pattern = regex.compile(pattern, regex.MULTILINE)
-        except (regex.error, RecursionError, ValueError, KeyError) as error:
-            raise BrainError(f"bad regular expression: {error}") from error
+        self._pattern = compile_query(pattern)
         self.index_queries: list[str] = []
 
     def find(self, text: str) -> Iterator[LineMatch]:

@@ -10,7 +10,7 @@ from brainexec.base.wrappers import Words, find_actions, program_name, subcomman
 
 __all__ = ["Invocation", "read_command", "subcommand_words"]
 
-_MAX_WRAPPERS = 16
+MAX_WRAPPERS = 16
 _MAX_FILTERS = 64
 
 
@@ -88,7 +88,7 @@ def _read_stage(stage: Stage, stdin: str, place: Invocation, found: list[Invocat
 def _read_words(words: Words, stdin: str, place: Invocation, found: list[Invocation]) -> list[Invocation]:
     argv = (program_name(words[0]), *words[1:])
     invocations: list[Invocation] = []
-    if len(place.wrappers) < _MAX_WRAPPERS:
+    if len(place.wrappers) < MAX_WRAPPERS:
         # xargs uses up the pipe itself.
         inside = replace(place, wrappers=(*place.wrappers, argv), piped_in=place.piped_in and argv[0] != "xargs")
         if argv[0] == "find":

@@ -4,11 +4,11 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from errno import EACCES, EDQUOT, EFBIG, ENOSPC, EPERM, EROFS
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from brainexec.base.errors import StoreError
 from brainexec.base.home import make_private_file, make_private_folder
@@ -80,6 +80,15 @@ class Spare(Protocol):
 class _Connection(sqlite3.Connection):
     inode: int | None = None
     reusable = True
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except UnicodeEncodeError:  # Values are bound before the statement runs, so nothing is done twice.
+            return super().execute(sql, _storable_values(parameters))
+
+    def executemany(self, sql: str, rows: Iterable[Any], /) -> sqlite3.Cursor:
+        return super().executemany(sql, map(_storable_values, rows))
 
 
 class Database:
@@ -331,6 +340,12 @@ class Database:
 def storable(text: str) -> str:
     """SQLite refuses the lone surrogates that stand for undecodable bytes in arguments and paths."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _storable_values(values: Any) -> Any:
+    if isinstance(values, dict):
+        return dict(zip(values, _storable_values(values.values()), strict=True))
+    return [storable(value) if isinstance(value, str) else value for value in values]
 
 
 def _size(path: Path) -> int:

@@ -10,7 +10,8 @@ from itertools import islice
 
 from brainexec.base.command_line import Invocation
 
-_MAX_GLOB_MATCHES = 1000
+_MAX_GLOB_MATCHES = 100_000
+"""About as many names as fit on a command line."""
 
 _READERS = frozenset(
     {"cat", "tac", "nl", "head", "tail", "less", "more", "bat", "cut", "paste", "sort", "uniq", "rev", "fold"}
