@@ -1,0 +1,1 @@
+"""What sync costs as the store and the changes grow."""

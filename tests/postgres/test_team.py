@@ -1,0 +1,92 @@
+import pytest
+
+from brainexec.actions import syncing
+from tests.postgres.devices import level
+
+
+@pytest.fixture
+def team(device):
+    return device(sort="team"), device(sort="team"), device(sort="team")
+
+
+def standing(member, id):
+    entry = member.library.get(id)
+    return entry.confidence, entry.content.state
+
+
+def test_only_the_team_scope_is_shared_and_it_is_searched_and_briefed(team):
+    author, reader, _ = team
+    author.note("Invoices are immutable", scope="team")
+    author.note("My own remark")
+    author.note("My own habit", scope="user")
+    reader.note("Invoices are slow")
+    level(*team)
+
+    assert reader.texts == {"Invoices are immutable", "Invoices are slow"}
+    for text in (reader.brief(), reader.brain.search("invoices").text):
+        assert "immutable" in text
+        assert "slow" in text
+
+
+def test_a_rule_waits_for_each_members_own_verdict(team):
+    author, reader, doubter = team
+    id = author.brain.remember("Never push to main", approve=True, scope="team").id
+    level(*team)
+    assert standing(reader, id) == ("PENDING", "active")
+    assert "push to main" not in reader.brief()
+
+    reader.brain.approve(id)
+    level(*team)
+    assert standing(doubter, id) == ("PENDING", "active")
+    doubter.brain.approve(id, "reject")
+    level(*team)
+    assert standing(author, id) == standing(reader, id) == ("HIGH", "active")
+    assert "push to main" in reader.brief()
+
+
+@pytest.mark.parametrize("kind", ["rule", "note"])
+def test_a_change_to_a_rule_waits_even_if_the_old_wording_was_approved_later(team, kind):
+    author, reader, _ = team
+    id = author.brain.remember("Never push to main", approve=True, scope="team").id
+    level(*team)
+    author.library.edit(id, text="Sometimes push to main", kind=kind)
+    author.library.edit(id, text="Always push to main")
+    reader.brain.approve(id)
+    level(*team)
+
+    assert reader.library.get(id).content.text == "Always push to main"
+    assert standing(reader, id) == ("PENDING", "active")
+
+
+def test_a_replacement_retires_a_rule_only_once_it_is_approved_here(team):
+    author, reader, _ = team
+    old = author.brain.remember("Never push to main", approve=True, scope="team").id
+    level(*team)
+    reader.brain.approve(old)
+    new = author.brain.remember("Pushing is fine", kind="note", replaces=old, approve=True).id
+    level(*team)
+    assert [standing(reader, id) for id in (old, new)] == [("HIGH", "active"), ("PENDING", "active")]
+
+    reader.brain.approve(new)
+    assert standing(reader, old)[1] == "replaced"
+
+
+def test_a_task_that_one_member_closes_is_closed_for_all(team):
+    author, closer, reader = team
+    task = author.note("Migrate the invoices", kind="task", scope="team")
+    level(*team)
+    closer.note("done", replaces=task)
+    level(*team)
+    assert standing(author, task)[1] == standing(reader, task)[1] == "replaced"
+
+
+def test_an_announcement_shows_once_in_every_members_next_brief(team):
+    with team[0].start("sync", "--announce", "Main is frozen until Friday") as process:
+        assert process.wait() == 0
+    level(*team)
+
+    for member in team:
+        assert "Main is frozen until Friday" in member.brief()
+        member.sync()
+        assert "frozen" not in member.brain.conversation("another").start()
+        assert syncing.status(member.brain.workspace).last.error == ""
