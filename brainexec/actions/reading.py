@@ -45,6 +45,7 @@ def _read_memory(workspace: Workspace, id: str, lines: int | str | None, offset:
 
 
 def _read_stored(workspace: Workspace, id: str, lines: int | str | None, offset: int) -> str:
+    workspace.require_visible(id)
     run = workspace.runs.get(id)
     keeps_escapes = run.kind != "run" or identify(run.command).reads_files
 

@@ -37,6 +37,7 @@ _FORMATS = (
     ("shopify", b"shp", rb"(?:at|ca|pa|ss)_[a-fA-F\d]{32}"),
     ("vault", b"hvs.", _NOT_A_NAME + rb"[\w-]{24,}"),
     ("age", b"AGE-SECRET-KEY-1", rb"[A-Z\d]{58}"),
+    ("brainexec", b"bxk_", rb"[a-f\d]{64}"),
     ("jwt", b"eyJ", rb"[\w-]{8,}\.[\w-]{3,}(?:\.[\w-]*){1,3}(?<!\.)"),
 )
 _PLACEHOLDER = b"x" * 12

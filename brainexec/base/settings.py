@@ -47,6 +47,17 @@ class HookSettings:
 
 
 @dataclass(frozen=True)
+class CheckpointSettings:
+    protocol: str = ""
+    """Empty while checkpoints are off."""
+    address: str = ""
+    model: str = ""
+    key_variable: str = ""
+    every: int = field(default=20, metadata={"least": 1})
+    timeout: int = field(default=120, metadata={"least": 1})
+
+
+@dataclass(frozen=True)
 class Settings:
     reply: ReplySettings = ReplySettings()
     archive: ArchiveSettings = ArchiveSettings()
@@ -54,6 +65,7 @@ class Settings:
     secrets: SecretSettings = SecretSettings()
     memory: MemorySettings = MemorySettings()
     hooks: HookSettings = HookSettings()
+    checkpoints: CheckpointSettings = CheckpointSettings()
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each role's other names."""
 
@@ -65,6 +77,10 @@ def load_settings(home: Path) -> Settings:
         document = read_toml(path)
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
+    return settings_from(document, path)
+
+
+def settings_from(document: dict[str, Any], path: Path) -> Settings:
     settings: Settings = _fill(Settings(), document, path, prefix="")
     return settings
 

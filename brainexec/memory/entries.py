@@ -13,6 +13,8 @@ OWN_KINDS = ("convention", "fix", "purpose", "prompt")
 """Written by brainexec or a person, and never by an agent."""
 CLOSING_TAG = "closing"
 """On the note that closes a task or a blocker."""
+MERGES_TAG = "merges:"
+"""With an id: a further entry that this one replaces once it is approved."""
 CONFIDENCES: tuple[Confidence, ...] = ("HIGH", "MEDIUM", "LOW", "PENDING")
 INJECTED: tuple[Confidence, ...] = ("HIGH", "MEDIUM")
 

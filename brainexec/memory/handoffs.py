@@ -19,6 +19,7 @@ _MOST_CHECKS = 3
 _MOST_EVIDENCE = 8
 _MOST_OF_A_SESSION = 20
 _SESSION_TAG = "session:"
+_DRAFTED = "drafted by a model"
 # A full brief shows only the first lines, so the next step comes before the progress.
 _FIELDS = ("goal", "next", "blockers", "progress", "notes", "evidence")
 _LABELS = {
@@ -81,6 +82,29 @@ class Handoffs:
         self._sessions.touch(session)
         return SavedHandoff(self._write(fields, session, role, own), refused)
 
+    def save_draft(self, fields: Mapping[str, str], session: str, *, since: float, as_of: float) -> None:
+        """A model's account. It gives way to one that was approved, or that an agent has saved `since`.
+
+        It is dated `as_of` the last turn that the model read, so that it outranks no later conversation's handoff.
+        """
+        given = {
+            name: [clipped(self._library.masked(line), LONGEST_LINE)] * bool(line) for name, line in fields.items()
+        }
+        if not any(given.values()):
+            return
+        tags = (_SESSION_TAG + session,)
+        with self._library.project.editing() as editor:
+            found = self._library.project.marked("tag", tags, _MOST_OF_A_SESSION)
+            for each in found:
+                if each.content.level == "HIGH" or (each.content.source != _DRAFTED and each.updated >= since):
+                    return
+            own = next((each for each in found if not each.content.roles), None)
+            text = _text_of({**(_stored_fields(own.content.text) if own else {}), **given})
+            if own:
+                editor.revise(own, text=text, created=max(as_of, own.content.created), source=_DRAFTED)
+            else:
+                editor.add(Content(text=text, kind="handoff", tags=tags, source=_DRAFTED, created=as_of))
+
     def render(self, entry: Entry) -> list[str]:
         """What we saw is kept apart from what the agent says, so that no claim can overwrite it."""
         session = _session_of(entry)
@@ -88,7 +112,8 @@ class Handoffs:
         seen = [
             f"observed: {each.run} {day(each.time)} `{clipped(each.command, 80)}`: {each.result}" for each in checks
         ]
-        origin = ", ".join(filter(None, (*entry.content.roles, session and f"conversation {session}")))
+        author = _DRAFTED if entry.content.source == _DRAFTED else ""
+        origin = ", ".join(filter(None, (*entry.content.roles, session and f"conversation {session}", author)))
         return [f"Handoff {entry.id} {day(entry.content.created)} ({origin}):", *seen, *entry.content.text.split("\n")]
 
     def _inherited(
@@ -110,12 +135,16 @@ class Handoffs:
     def _write(
         self, fields: Mapping[str, list[str]], session: SessionKey, role: str | None, own: Entry | None
     ) -> Entry:
-        text = "\n".join(f"{name}: " + "\n  ".join(fields[name]) for name in _FIELDS if fields.get(name))
+        text = _text_of(fields)
         with self._library.project.editing() as editor:
             if own and (current := editor.get(own.id)):
-                return editor.revise(current, text=text, created=time.time(), level="MEDIUM")
+                return editor.revise(current, text=text, created=time.time(), level="MEDIUM", source="agent")
             tags = (_SESSION_TAG + session.id,)
             return editor.add(Content(text=text, kind="handoff", roles=_roles(role), tags=tags, source="agent"))
+
+
+def _text_of(fields: Mapping[str, list[str]]) -> str:
+    return "\n".join(f"{name}: " + "\n  ".join(fields[name]) for name in _FIELDS if fields.get(name))
 
 
 def _roles(role: str | None) -> tuple[str, ...]:

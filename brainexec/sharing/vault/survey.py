@@ -42,7 +42,10 @@ def survey(shelf: Shelf, agreements: Mapping[str, Agreement], forgotten: Collect
     found = Survey()
     known = {each.path: id for id, each in agreements.items()}
     # Known paths come first, so that the original keeps its id and not the copy.
-    for path in dict.fromkeys([*known, *shelf.paths()]):
+    listed = dict.fromkeys(sorted(shelf.paths(), key=lambda path: path not in known))
+    for path in dict.fromkeys([*listed, *known]):
+        if path not in listed and known[path] in found.own:
+            continue  # Where case or accents do not count, the old name of a renamed note still opens it.
         with found.reporting(path):
             if path != shelf.index_path and (file := shelf.read(path)):
                 is_unchanged = path in known and agreements[known[path]].digest == file.digest
