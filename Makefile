@@ -3,7 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint test-install test-clients test-hosts test-sync replies docs
+# Tests start hundreds of processes, each of which would otherwise compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: bench demo test lint test-install test-clients test-browser test-hosts test-sync replies docs
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -30,6 +33,10 @@ test-install: $(INSTALLED)
 test-clients: $(INSTALLED)
 	bash tests/outside/typescript_client.sh $(BIN)/brainexec
 
+# Walks through the dashboard with Playwright. Needs chromium on PATH.
+test-browser: $(INSTALLED)
+	$(BIN)/python -m pytest -q tests/browser
+
 # Drives the real, pinned agent CLIs against a scripted model. Needs Linux, Node.js 22+, iproute2, bubblewrap and socat.
 test-hosts: $(INSTALLED)
 	bash tests/real_hosts/run.sh $(BIN)/python -m pytest -q tests/real_hosts
@@ -43,3 +50,7 @@ replies: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.parser_list
+
+# Takes several minutes and 1 GB of disk. rtk and context-mode are measured too if they are on the PATH.
+bench: $(INSTALLED)
+	$(BIN)/python -m bench.speed

@@ -10,6 +10,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.project import Project
 from brainexec.base.project_list import ProjectRecord
+from brainexec.memory.entries import Entry
 from brainexec.memory.library import Library
 
 _LONGEST_NAME = 60
@@ -60,6 +61,11 @@ class Projects:
             if text.strip():
                 workspace.require_included()
             workspace.memory.library.set_standing_text(kind, text, revision=revision)
+
+    def text_entry(self, kind: str, reference: str | None = None) -> Entry | None:
+        """The `purpose` or the `prompt`, with the revision that `set_text` takes."""
+        with self._opened(self._record(reference)) as workspace:
+            return workspace.memory.library.standing_text(kind)
 
     def global_prompt(self) -> str:
         return _standing(self._workspace.memory.library, "prompt", "user")

@@ -1,6 +1,7 @@
 """The token ledger: what hosts would have shown, less everything that brainexec showed instead."""
 
 import time
+from collections.abc import Sequence
 from sqlite3 import Connection, Row
 
 from brainexec.archive.entries import role_of
@@ -86,6 +87,11 @@ def report(connection: Connection, since: float | None) -> Report:
         costs={saving.name: saving.cost_tokens for saving in _savings(rows, "kind") if saving.name != _REPLY},
         unparsed=tuple(Unparsed(*row) for row in unparsed),
     )
+
+
+def savings_of(connection: Connection, ids: Sequence[str]) -> dict[str, Saving]:
+    rows = connection.execute(f"SELECT * FROM ledger WHERE entry IN ({', '.join('?' * len(ids))})", ids).fetchall()
+    return {saving.name: saving for saving in _savings(rows, "entry") if saving.runs}
 
 
 def _insert(connection: Connection, **values: object) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from brainexec.archive import entries, ledger, replies, retention, word_index
-from brainexec.archive.records import Booking, Pruned, Report, Run, SearchResult
+from brainexec.archive.records import Booking, Pruned, Report, Run, Saving, SearchResult
 from brainexec.archive.schema import MIGRATIONS
 from brainexec.archive.writer import RunWriter
 from brainexec.base.database import Database
@@ -56,6 +56,23 @@ class Runs:
                 "SELECT id FROM entries WHERE session = ? ORDER BY started DESC LIMIT ?", (session, limit)
             )
             return [entries.load(connection, self._folder, id) for (id,) in ids.fetchall()]
+
+    def recent(self, limit: int, offset: int = 0, *, failed: bool = False) -> list[Run]:
+        """Newest first, without documents. `failed` leaves only those with an exit code other than 0."""
+        if not self._database.path.exists():
+            return []
+        with self._database.reading() as connection:
+            ids = connection.execute(
+                "SELECT id FROM entries WHERE kind = 'run' AND (NOT ? OR exit_code != 0)"
+                " ORDER BY started DESC LIMIT ? OFFSET ?",
+                (failed, limit, offset),
+            )
+            return [entries.load(connection, self._folder, id) for (id,) in ids.fetchall()]
+
+    def savings(self, ids: Sequence[str]) -> dict[str, Saving]:
+        """By id, for those that were answered."""
+        with self._database.reading() as connection:
+            return ledger.savings_of(connection, ids)
 
     def delete(self, id: str) -> None:
         """Remove a run or a document, and its words, from the bytes on disk."""

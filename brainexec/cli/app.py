@@ -3,7 +3,20 @@
 import click
 
 from brainexec import __version__
-from brainexec.cli import archive, conventions, hosts, memory, parsers, projects, running, stats, sync
+from brainexec.cli import (
+    archive,
+    conventions,
+    dashboard,
+    hosts,
+    keys,
+    memory,
+    parsers,
+    projects,
+    running,
+    stats,
+    sync,
+    vault,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -20,6 +33,7 @@ for _command in (
     archive.read,
     archive.prune,
     stats.stats,
+    dashboard.dashboard,
     memory.remember,
     memory.forget,
     memory.approve,
@@ -29,6 +43,8 @@ for _command in (
     conventions.learn,
     conventions.seed,
     conventions.export,
+    vault.vault,
+    keys.keys,
     parsers.parsers,
     parsers.trust,
     sync.sync,

@@ -39,6 +39,13 @@ def _running(action: str, description: str, hint: str, *names: str) -> Command:
     return Command(names or (f"brain-{action}",), description, prompt, (f"Bash(brainexec {action}:*)",), hint)
 
 
+def _opening(name: str, description: str, *page: str) -> Command:
+    """Only this exact line is allowed: without --background it would print a token that can approve memories."""
+    line = " ".join(("brainexec dashboard", *page, "--background"))
+    prompt = f"Show me this as it is. Do not fetch the address.\n\n!`{line}`"
+    return Command((name,), description, prompt, (f"Bash({line})",))
+
+
 COMMANDS = (
     Command(
         ("brain-stats",),
@@ -46,6 +53,8 @@ COMMANDS = (
         "Show me this report as it is, in a code block.\n\n!`brainexec stats`",
         ("Bash(brainexec stats:*)",),
     ),
+    _opening("brain-dashboard", "Open the dashboard in a browser"),
+    _opening("brain-standup", "Open the standup in a browser, one role a screen", "standup"),
     _running("search", "Search stored output, memories and past turns", "QUERY"),
     _running("remember", "Store a rule or another memory", "TEXT [--approve] [--role R]", "brain-remember", "remember"),
     _running("forget", "Erase a memory", "ID or TEXT", "brain-forget", "forget"),

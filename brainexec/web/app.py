@@ -1,0 +1,115 @@
+"""The site's addresses."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError
+from brainexec.base.log import LOG_NAME, log_fault
+from brainexec.web.pages import (
+    agents,
+    brief,
+    files,
+    memories,
+    memory,
+    overview,
+    projects,
+    run,
+    runs,
+    sessions,
+    settings,
+    standup,
+)
+from brainexec.web.rendering import render
+from brainexec.web.visit import Visit, status_of
+
+Handler = Callable[[Visit], Response]
+
+_TITLES = {404: "Not found", 409: "This changed in the meantime", 503: "The store cannot be used"}
+
+
+def _unknown(visit: Visit) -> Response:
+    raise HTTPException(404, "there is no such page")
+
+
+_ROUTES: tuple[tuple[str, str, Handler], ...] = (
+    ("GET", "/", overview.show),
+    ("GET", "/runs", runs.show),
+    ("GET", "/runs/{id}", run.show),
+    ("GET", "/memories", memories.show),
+    ("POST", "/memories", memories.judge),
+    ("GET", "/memories/decisions", memories.show_decisions),
+    ("GET", "/memories/brief", brief.show),
+    ("GET", "/memories/{id}", memory.show),
+    ("POST", "/memories/{id}", memory.save),
+    ("GET", "/files", files.show),
+    ("GET", "/sessions", sessions.show),
+    ("GET", "/sessions/{id}", sessions.show_one),
+    ("GET", "/projects", projects.show),
+    ("GET", "/projects/{id}", projects.show),
+    ("POST", "/projects/{id}/text", projects.save_text),
+    ("POST", "/projects/{id}/place", projects.save_place),
+    ("POST", "/projects/{id}/folders", projects.save_folders),
+    ("GET", "/agents", agents.show),
+    ("POST", "/agents/{id}/connect", agents.connect),
+    ("POST", "/agents/{id}/disconnect", agents.disconnect),
+    ("GET", "/settings", settings.show),
+    ("POST", "/settings", settings.save),
+    ("GET", "/standup", standup.show),
+    ("GET", "/{rest:path}", _unknown),
+)
+
+
+class Site:
+    """Each request opens the project anew, so a page shows the stores and the settings as they are now."""
+
+    def __init__(self, folder: Path, home: Path) -> None:
+        self._folder = folder
+        self._home = home
+        self._changing = threading.Lock()
+
+    def application(self) -> Starlette:
+        static = Mount("/static", StaticFiles(packages=[("brainexec.web", "static")]))
+        return Starlette(routes=[static, *(self._route(*row) for row in _ROUTES)])
+
+    def _route(self, method: str, path: str, handler: Handler) -> Route:
+        async def endpoint(request: Request) -> Response:
+            async with request.form(max_files=0) as form:
+                return await run_in_threadpool(self._answer, handler, request, form)
+
+        return Route(path, endpoint, methods=[method])
+
+    def _answer(self, handler: Handler, request: Request, form: FormData) -> Response:
+        # One change at a time, so that nothing comes between a check for staleness and its write.
+        turn = self._changing if request.method == "POST" else nullcontext()
+        try:
+            with turn, closing(Workspace(self._folder, self._home)) as workspace:
+                return _handled(handler, Visit(request, form, workspace))
+        except BrainError as error:
+            message = str(error)
+        except Exception as error:
+            log_fault(self._home, f"dashboard page {request.scope['path']}", error)
+            message = f"This is a fault in brainexec. The details are in {self._home / LOG_NAME}."
+        return render("refused.html", 500, title="The page could not be made", message=message, retry="")
+
+
+def _handled(handler: Handler, visit: Visit) -> Response:
+    try:
+        return handler(visit)
+    except HTTPException as error:
+        status, message = error.status_code, error.detail
+    except BrainError as error:
+        status, message = status_of(error), str(error)
+    title = _TITLES.get(status, "That did not work")
+    return visit.page_with_status("error.html", status, problem=None, title=title, message=message)

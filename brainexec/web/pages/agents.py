@@ -1,0 +1,66 @@
+"""`/agents`: each host's state, read from its files. Checks that start a program are left to `brainexec doctor`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from starlette.responses import Response
+
+from brainexec.base.errors import BrainError
+from brainexec.hosts.by_hand import left_to_user
+from brainexec.hosts.installer import Edit, Installer
+from brainexec.hosts.setup import Wanted, own_program
+from brainexec.hosts.table import HOSTS, setup_of
+from brainexec.web.visit import Visit
+
+State = Literal["fault", "out of date", "connected", "not connected", "not found"]
+_ORDER: Sequence[State] = ("fault", "out of date", "connected", "not connected", "not found")
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    state: State
+    edits: Sequence[Edit] = ()
+    """What connecting would do."""
+    fault: str = ""
+    by_hand: str = ""
+    """What the user has to set up in the host."""
+
+
+def show(visit: Visit) -> Response:
+    agents = [_agent(name, visit.workspace.home) for name in HOSTS]
+    return visit.page("agents.html", hosts=HOSTS, agents=sorted(agents, key=lambda agent: _ORDER.index(agent.state)))
+
+
+def connect(visit: Visit) -> Response:
+    """What is installed comes from this process, and never from the request."""
+    installer = visit.named(lambda name: Installer(name, visit.workspace.home))
+    wanted = Wanted(own_program(), bool(installer.receipt and installer.receipt.status_line))
+    installer.install(wanted, installer.edits_to_install(wanted))
+    is_partial = left_to_user(visit.request.path_params["id"], wanted)
+    sequel = "A step is left for you, below." if is_partial else "It loads brainexec at its next start."
+    return visit.done(f"Connected {_title(visit)}. {sequel}", "/agents")
+
+
+def disconnect(visit: Visit) -> Response:
+    installer = visit.named(lambda name: Installer(name, visit.workspace.home))
+    installer.uninstall(installer.edits_to_uninstall())
+    return visit.done(f"Disconnected {_title(visit)}. Stored output and memories stay.", "/agents")
+
+
+def _title(visit: Visit) -> str:
+    return HOSTS[visit.request.path_params["id"]].title
+
+
+def _agent(name: str, home: Path) -> Agent:
+    installer = Installer(name, home)
+    wanted = installer.receipt.wanted if installer.receipt else Wanted(own_program())
+    try:
+        edits = installer.edits_to_install(wanted)
+    except BrainError as error:
+        return Agent(name, "fault", fault=str(error))
+    if installer.receipt:
+        return Agent(name, "out of date" if edits else "connected", edits, by_hand=left_to_user(name, wanted))
+    return Agent(name, "not connected" if setup_of(name).detect() else "not found", edits)

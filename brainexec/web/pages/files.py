@@ -1,0 +1,20 @@
+"""`/files`: the roles, memories and failures that touch each file."""
+
+from starlette.responses import Response
+
+from brainexec.memory.listings import file_map
+from brainexec.parsing import grouped
+from brainexec.web.visit import Visit
+
+
+def show(visit: Visit) -> Response:
+    everything, part, role = file_map(visit.workspace.memory), visit.asked("q").casefold(), visit.asked("role")
+    found = [each for each in everything if part in each.path.casefold() and (not role or role in each.roles)]
+    listing = visit.listing(lambda limit, offset: found[offset : offset + limit])
+    return visit.page(
+        "files.html",
+        listing=listing,
+        folders=grouped(listing.rows, lambda file: file.folder),
+        roles=sorted({role for each in everything for role in each.roles}),
+        is_filtered=bool(part or role),
+    )

@@ -1,0 +1,35 @@
+"""`/runs`: the latest runs, or a search of their output. A person's look is not charged to the ledger."""
+
+import re
+from functools import partial
+
+from starlette.responses import Response
+
+from brainexec.archive import SearchResult
+from brainexec.base.errors import BrainError, StoreError
+from brainexec.parsing import grouped
+from brainexec.web.visit import Visit
+
+_MOST_HITS = 100
+
+
+def show(visit: Visit) -> Response:
+    runs = visit.workspace.runs
+    if not (query := visit.asked("q")):
+        failed = bool(visit.asked("failed"))
+        listing = visit.listing(lambda limit, offset: runs.recent(limit, offset, failed=failed))
+        return visit.page("runs.html", listing=listing, savings=runs.savings([run.id for run in listing.rows]))
+    result, problem = SearchResult(()), None
+    try:
+        result = runs.search(query, id=visit.asked("id") or None, regex=bool(visit.asked("regex")), limit=_MOST_HITS)
+    except StoreError:
+        raise
+    except BrainError as error:
+        problem = error
+    groups = grouped(result.hits, lambda hit: hit.id)
+    return visit.page("search.html", problem, result=result, groups=groups, pieces=partial(_pieces, query))
+
+
+def _pieces(query: str, text: str) -> list[str]:
+    """Every second piece is one of the query's words."""
+    return re.split(f"({'|'.join(map(re.escape, query.split()))})", text, flags=re.IGNORECASE)

@@ -1,0 +1,119 @@
+"""One request, as a page sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+from urllib.parse import quote, unquote, urlencode
+
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from brainexec.actions.workspace import Workspace
+from brainexec.base.errors import BrainError, StoreError
+from brainexec.memory.entries import Entry
+from brainexec.memory.store import Filter, StaleEditError
+from brainexec.web.rendering import local_path, render
+
+_Item = TypeVar("_Item")
+
+_PAGE_SIZE = 50
+_MOST_COUNTED = 100
+_LONGEST_NUMBER = 12
+_NOTICE_COOKIE = "brainexec-notice"
+_NOTICE_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Listing(Generic[_Item]):
+    rows: Sequence[_Item]
+    previous: str | None
+    next: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    request: Request
+    form: FormData
+    workspace: Workspace
+
+    @property
+    def here(self) -> str:
+        return self.link()
+
+    def asked(self, name: str, default: str = "") -> str:
+        return self.request.query_params.get(name, default).strip()
+
+    def number(self, name: str, default: int) -> int:
+        text = self.asked(name) or str(default)
+        if not (text.isdecimal() and len(text) <= _LONGEST_NUMBER):
+            raise BrainError(f"{name} takes a whole number, not {text[:40]!r}")
+        return int(text)
+
+    def sent(self, name: str) -> str:
+        return str(self.form.get(name, ""))
+
+    def named(self, get: Callable[[str], _Item]) -> _Item:
+        """What the id in the path names."""
+        try:
+            return get(self.request.path_params["id"])
+        except StoreError:
+            raise
+        except BrainError as error:
+            raise HTTPException(404, str(error)) from error
+
+    def link(self, **changes: object) -> str:
+        """This page with other parameters. None takes one away."""
+        parameters = {**self.request.query_params, **changes}
+        query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+        return quote(self.request.scope["path"]) + (f"?{query}" if query else "")
+
+    def listing(self, fetch: Callable[[int, int], Sequence[_Item]]) -> Listing[_Item]:
+        """`fetch` takes a limit and an offset."""
+        page = max(self.number("page", 1), 1)
+        rows = fetch(_PAGE_SIZE + 1, (page - 1) * _PAGE_SIZE)
+        previous = self.link(page=page - 1) if page > 1 else None
+        return Listing(rows[:_PAGE_SIZE], previous, self.link(page=page + 1) if len(rows) > _PAGE_SIZE else None)
+
+    def pending(self) -> list[Entry]:
+        return self.workspace.memory.library.find(Filter(confidences=("PENDING",)), _MOST_COUNTED)
+
+    def page(self, template: str, problem: BrainError | None = None, /, **values: object) -> Response:
+        """`problem` is why what was asked for was not done."""
+        return self.page_with_status(template, status_of(problem) if problem else 200, problem=problem, **values)
+
+    def page_with_status(self, template: str, status: int, /, **values: object) -> Response:
+        notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
+        response = render(
+            template,
+            status,
+            visit=self,
+            project=self.workspace.project,
+            can_change=self.request.state.access == "change",
+            pending_count=self._pending_count(),
+            notice=notice,
+            **values,
+        )
+        if notice:
+            response.delete_cookie(_NOTICE_COOKIE)
+        return response
+
+    def done(self, notice: str, address: str) -> Response:
+        """On to the page that the form came from if it names one, or else to `address`."""
+        response = RedirectResponse(local_path(self.sent("back") or address), 303)
+        response.set_cookie(_NOTICE_COOKIE, quote(notice), _NOTICE_SECONDS, httponly=True, samesite="strict")
+        return response
+
+    def _pending_count(self) -> str:
+        try:
+            count = len(self.pending())
+        except BrainError:  # The pages that need the store report this, and the others still work.
+            return ""
+        return f"{count - 1}+" if count == _MOST_COUNTED else str(count or "")
+
+
+def status_of(error: BrainError) -> int:
+    if isinstance(error, StaleEditError):
+        return 409
+    return 503 if isinstance(error, StoreError) else 400
