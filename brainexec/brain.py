@@ -18,7 +18,7 @@ from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.base.home import default_home
 from brainexec.memory.wording import line_of
-from brainexec.shell import Cancel
+from brainexec.shell.cancel import Cancel
 
 if TYPE_CHECKING:
     from brainexec.archive import Runs

@@ -13,7 +13,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.secrets import mask
 from brainexec.pipeline.fit import share_budget
-from brainexec.shell import Cancel
+from brainexec.shell.cancel import Cancel
 
 MOST_COMMANDS = 32
 MOST_QUERIES = 10

@@ -11,7 +11,8 @@ from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.parsing import plural
 from brainexec.pipeline.digest import Digest
-from brainexec.shell import Cancel, start
+from brainexec.shell.cancel import Cancel
+from brainexec.shell.process import start
 from brainexec.shell.rules import check_command
 
 _MOST_UNCOLLECTED = 32

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.project import Project
 from brainexec.base.toml_file import decode_text, read_bytes
 from brainexec.pipeline.registry import Entry, built_in_parsers
-from brainexec.pipeline.user_parser import UserParser, load_user_parser
+
+if TYPE_CHECKING:
+    from brainexec.pipeline.user_parser import UserParser
 
 _MOST_COMPLAINTS = 2
 
@@ -24,7 +27,7 @@ class ParserFile:
     fingerprint: str = ""
     text: str = ""
     trusted: bool = True
-    parser: UserParser | None = None
+    parser: "UserParser | None" = None
     problem: str = ""
 
 
@@ -85,6 +88,8 @@ def _open(path: Path, origin: str, trusted: Sequence[str]) -> ParserFile:
 
 @lru_cache(maxsize=256)
 def _compile(file: ParserFile) -> ParserFile:
+    from brainexec.pipeline.user_parser import load_user_parser
+
     try:
         return ParserFile(
             file.path, file.origin, file.fingerprint, file.text, parser=load_user_parser(file.path, file.text)

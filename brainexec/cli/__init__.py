@@ -1,18 +1,26 @@
 """The command line. Importing click is left until it is needed."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from brainexec.hosts import hook
-
-        hook.main(sys.argv[2:])
-        return
+        _run_hook()
 
     from brainexec.cli.app import app
 
     app(prog_name="brainexec")
+
+
+def _run_hook() -> None:
+    """The process lives for a fraction of a second, so neither collecting garbage nor tidying up at exit pays."""
+    gc.disable()
+    from brainexec.hosts import hook
+
+    hook.main(sys.argv[2:])
+    os._exit(0)
 
 
 def stats_main() -> None:

@@ -12,7 +12,7 @@ from brainexec.actions.reply import Reply
 from brainexec.base.errors import BrainError
 from brainexec.brain import DEFAULT_TIMEOUT
 from brainexec.cli.common import opened_brain, show, write_out
-from brainexec.shell import Cancel
+from brainexec.shell.cancel import Cancel
 
 # As `env` and `timeout` do, so that our own failure is not taken for the command's.
 _NOT_RUN = 125

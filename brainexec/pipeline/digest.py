@@ -16,8 +16,6 @@ from brainexec.pipeline.clean import Cleaned, Numbered, clean, exact_lines, spli
 from brainexec.pipeline.compare import Outcome, compare, load_outcome, outcome_of
 from brainexec.pipeline.ends import last_lines, text_around_binary
 from brainexec.pipeline.fit import Fitted, fit, fit_page
-from brainexec.pipeline.fold import fold
-from brainexec.pipeline.folding.kinds import is_log_or_dump, is_source
 from brainexec.pipeline.identify import Identity, identify
 from brainexec.pipeline.intent import promote
 from brainexec.pipeline.parse import OnFault, Parsed, parse
@@ -200,21 +198,19 @@ class Digest:
     def _is_content(self) -> bool:
         """Whether the output is wanted exactly, and so is paged and never summarised."""
         identity, size = self.identity, self.sample.size
+        is_short = size <= self._room.budget if identity.content else size < _SMALL_OUTPUT
+        if is_short:
+            return identity.content
+        from brainexec.pipeline.folding.kinds import is_log_or_dump, is_source  # Short output does not pay for this.
+
         if not identity.content:
-            return self._is_source_from_any_program()
-        if size <= self._room.budget:
-            return True
+            return self.sample.whole and is_source(self.cleaned.lines) and not self._has_parser()
         fits_a_page = size <= self.request.settings.content_budget
         if identity.reads_source and (identity.reads_files or fits_a_page):
             return True
         if identity.reads_logs or is_log_or_dump(self.cleaned.lines):
             return False
         return identity.reads_files or fits_a_page or is_source(self.cleaned.lines)
-
-    def _is_source_from_any_program(self) -> bool:
-        if self.sample.size < _SMALL_OUTPUT or not self.sample.whole:
-            return False
-        return is_source(self.cleaned.lines) and not self._has_parser()
 
     def _parse(self) -> Parsed:
         request = self.request
@@ -233,6 +229,8 @@ class Digest:
         return bool(parse(Output(self.cleaned.lines), self.identity.programs, request.parsers, self._on_fault).claims)
 
     def _fold(self) -> Sequence[Block]:
+        from brainexec.pipeline.fold import fold  # Most output is short and has no parser.
+
         blocks = fold(self.cleaned.lines, self.parsed, self._room, self._status)
         if not self.sample.whole:
             blocks += self._unsampled()

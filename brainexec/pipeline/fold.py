@@ -1,19 +1,18 @@
-"""Stage 5: findings and unclaimed lines become blocks."""
+"""Stage 5: findings and unclaimed lines become blocks.
+
+The larger renderers and the general folder are imported when they are needed, since a hook starts for each command.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brainexec.parsing import Diagnostic, Excerpt, Failure, Line, Note, Paths, Rank, Table, Totals, Trace
 from brainexec.pipeline.blocks import Block, Room, numbers_of, without
-from brainexec.pipeline.folding.general import fold_unclaimed
 from brainexec.pipeline.folding.quotes import quote_failed_steps, release_failures
 from brainexec.pipeline.folding.steps import Steps
 from brainexec.pipeline.parse import Claim, Parsed
-from brainexec.pipeline.rendering.diagnostics import render_diagnostics
 from brainexec.pipeline.rendering.excerpts import render_excerpt
-from brainexec.pipeline.rendering.failures import render_failures
 from brainexec.pipeline.rendering.paths import render_paths
-from brainexec.pipeline.rendering.tables import render_table
 
 _LONGEST_NOTE_LINE = 1_000
 
@@ -33,21 +32,30 @@ def fold(lines: Sequence[Line], parsed: Parsed, room: Room, status: str) -> list
     quotes = quote_failed_steps(steps, released, blocks, room) if steps.failed else []
     unclaimed = without(steps.without_furniture(parsed.unclaimed), quotes)
     traces = [each for claim in claims for each in claim.findings if isinstance(each, Trace)]
-    last_line = lines[-1].number if lines else 0
-    blocks += [*quotes, *fold_unclaimed(unclaimed, traces, steps, last_line, found_failures, room)]
+    blocks += quotes
+    if traces or any(line.text for line in unclaimed):
+        from brainexec.pipeline.folding.general import fold_unclaimed
+
+        blocks += fold_unclaimed(unclaimed, traces, steps, lines[-1].number, found_failures, room)
     return steps.focus([*_verdicts(claims, blocks, room, status, bool(steps.failed)), *blocks], room)
 
 
 def _rendered(claim: Claim, room: Room) -> Iterator[Block]:
     if failures := [each for each in claim.findings if isinstance(each, Failure)]:
+        from brainexec.pipeline.rendering.failures import render_failures
+
         yield from render_failures(failures, room)
     if diagnostics := [each for each in claim.findings if isinstance(each, Diagnostic)]:
+        from brainexec.pipeline.rendering.diagnostics import render_diagnostics
+
         yield from render_diagnostics(diagnostics, room)
     for finding in claim.findings:
         match finding:
             case Note() if finding.text:
                 yield _note(finding, room)
             case Table():
+                from brainexec.pipeline.rendering.tables import render_table
+
                 yield from render_table(finding, room)
             case Paths():
                 yield from render_paths(finding, room)

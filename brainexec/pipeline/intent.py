@@ -12,7 +12,7 @@ _MOST_LINES = 20
 _MOST_WORDS = 16
 _SHARE_OF_BEST_SCORE = 0.6
 _LONGEST_LINE = 400
-_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\u3400-\u9fff](?:[\w./:-]*\w)?")
+_WORD = r"[\u3400-\u9fff]{1,2}|[^\W\u3400-\u9fff](?:[\w./:-]*\w)?"  # Compiled on first use: it takes milliseconds.
 _STOP_WORDS = frozenset(
     "a about all an and any are as at be by check did do does find for from has have how i if in is it line lines look "
     "me of on or output see show that the there this to want was were what when where whether which why with".split()
@@ -37,7 +37,7 @@ def promote(blocks: Sequence[Block], lines: Sequence[Line], intent: str, room: R
 
 
 def _stems(intent: str) -> list[str]:
-    words = [word for word in _WORD.findall(intent.lower()) if word not in _STOP_WORDS]
+    words = [word for word in re.findall(_WORD, intent.lower()) if word not in _STOP_WORDS]
     return list(dict.fromkeys(re.sub(r"(?<=[a-z]{4})(?:ing|ed|es|s)$", "", word) for word in words))[:_MOST_WORDS]
 
 

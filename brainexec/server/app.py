@@ -22,7 +22,8 @@ from brainexec.brain import Brain
 from brainexec.hosts import hook, link
 from brainexec.server import discovery
 from brainexec.server.tools import INSTRUCTIONS, TOOLS, Tool
-from brainexec.shell import Cancel, stop_all
+from brainexec.shell.cancel import Cancel
+from brainexec.shell.process import stop_all
 
 # Several hosts give up on a call after 60 seconds.
 _DEFAULT_WAIT = 50

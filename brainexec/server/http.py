@@ -25,7 +25,7 @@ from brainexec.brain import Brain
 from brainexec.server.app import Context, Handlers, listing
 from brainexec.server.tools import TOOLS, Tool
 from brainexec.sharing.keys import Keys
-from brainexec.shell import Cancel
+from brainexec.shell.cancel import Cancel
 
 PATH = "/mcp"
 LARGEST_BODY = 1 << 20

@@ -11,7 +11,8 @@ import pytest
 
 from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
-from brainexec.shell import Cancel, start, stop_all
+from brainexec.shell.cancel import Cancel
+from brainexec.shell.process import start, stop_all
 
 PATIENCE = 20
 PYTHON = shlex.quote(sys.executable)
@@ -167,7 +168,7 @@ def test_a_chatty_background_process_does_not_hold_the_call(run, tmp_path):
 
 OWNER = """
 import os, pathlib, sys
-from brainexec.shell import start
+from brainexec.shell.process import start
 options = dict(cwd=pathlib.Path.cwd(), timeout=0, tty=False, shell="", on_end=id)
 start(sys.argv[1], on_output=len, **options).wait(None)
 start("sleep 600 & echo $!; wait", on_output=lambda chunk: os.write(1, chunk), **options).wait(None)

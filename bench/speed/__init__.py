@@ -1,0 +1,1 @@
+"""Speed, memory and disk, as ratios measured in one run."""
