@@ -46,7 +46,7 @@ def sync(
 
     --setup asks for the passphrase, or reads it from the first line of stdin. After that, sync runs by itself.
     """
-    if not servers and (account or ask_password or key_file or (team and not off)):
+    if not servers and (account or ask_password or key_file or (team and not off and announce is None)):
         raise click.UsageError("--team, --account, --ask-password and --key-file go with --setup")
     if servers and (off or (team and conversations)):
         raise click.UsageError("--setup does not go with --off, and a team shares no conversations")
