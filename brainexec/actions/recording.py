@@ -33,6 +33,7 @@ class Wishes:
     raw: bool = False
     role: str | None = None
     always_state_exit: bool = False
+    cut_by_host: bool = False
     caller: Caller | None = None
     """Where a hook knows more than the role."""
 
@@ -173,6 +174,7 @@ class Recording:
             intent=self._wishes.intent,
             raw=self._wishes.raw,
             always_state_exit=self._wishes.always_state_exit,
+            cut_by_host=self._wishes.cut_by_host,
             earlier=earlier,
             settings=self._settings.reply,
             parsers=parsers,

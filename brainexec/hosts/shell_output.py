@@ -16,7 +16,8 @@ _CUT = "the host had already cut this output"
 
 
 def answer_for(workspace: Workspace, caller: Caller, event: ShellFinished) -> Answer:
-    recording = Recording(workspace, event.command, event.origin.cwd, Wishes(role=caller.role, caller=caller))
+    wishes = Wishes(role=caller.role, caller=caller, cut_by_host=event.cut)
+    recording = Recording(workspace, event.command, event.origin.cwd, wishes)
     for piece in pieces_of(event.output):
         recording.feed(piece)
     recording.finish(Ending(event.exit_code))
@@ -26,7 +27,8 @@ def answer_for(workspace: Workspace, caller: Caller, event: ShellFinished) -> An
     if event.shown is not None:
         lines = [f"[brainexec: that file is also stored as {recording.id}]", recording.let_stand(digest, event.shown)]
         return Answer("\n".join(filter(None, lines)), run_id=recording.id)
-    if event.replaceable and workspace.settings.hooks.compress and (budget := budget_for(digest, event.room)):
+    budget = budget_for(digest, event.room) if event.replaceable and workspace.settings.hooks.compress else None
+    if budget and (event.carries is None or event.carries(digest.answer(budget).text)):
         return Answer(output=recording.reply(digest, budget).text, run_id=recording.id)
     return Answer(recording.let_stand(digest), run_id=recording.id)
 

@@ -51,6 +51,7 @@ class Request:
     intent: str = ""
     raw: bool = False
     always_state_exit: bool = False
+    cut_by_host: bool = False
     earlier: tuple[str, str] | None = None
     """The id and the stored outcome of the last run of this command."""
     settings: ReplySettings = field(default_factory=ReplySettings)
@@ -193,7 +194,8 @@ class Digest:
     def _partial(self) -> bool:
         ending = self.request.ending
         ended_by_itself = ending is not None and ending.stop is None and ending.signal is None
-        return self.identity.partial or not self.sample.whole or not ended_by_itself or self.sample.first_line > 1
+        is_all_there = self.sample.whole and self.sample.first_line == 1 and not self.request.cut_by_host
+        return self.identity.partial or not is_all_there or not ended_by_itself
 
     def _is_content(self) -> bool:
         """Whether the output is wanted exactly, and so is paged and never summarised."""
