@@ -1,6 +1,6 @@
 """What happens in a host, in words that all hosts share, and what brainexec answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -76,6 +76,8 @@ class ShellFinished(Event):
     """The host has already left a part of the output out."""
     shown: str | None = None
     """The summary that the agent has had, if one was made where the store could not be written."""
+    carries: Callable[[str], bool] | None = None
+    """Whether the host would pass on this reply uncut, where that takes more than fitting into `room`."""
 
 
 @dataclass(frozen=True, slots=True)

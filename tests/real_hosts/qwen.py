@@ -12,7 +12,8 @@ SETTINGS = {
 
 
 def shell(command, **options):
-    return Call("run_shell_command", {"command": command, **options})
+    """On a busy machine, Qwen Code loses the output of a command that ends at once."""
+    return Call("run_shell_command", {"command": f"trap 'sleep 1' EXIT; {command}", **options})
 
 
 def ours(tool, **arguments):

@@ -14,6 +14,8 @@ from brainexec.hosts.events import Answer, Origin, Payload, ShellFinished
 from brainexec.hosts.spill import file_inside
 
 _ROOM = 40_000
+_LONGEST_REPLY_BYTES = 9_000
+"""Codex cuts a hook's text at 10,000, and memories may be added."""
 _CODE_MODE_CALL = "exec-"
 _CUT_FOR_MODEL = "Warning: truncated output"
 _CUT_IN_TRANSCRIPT = "... command output truncated for persistence ..."
@@ -55,7 +57,12 @@ def _shell_result(payload: Payload, origin: Origin, home: Path) -> ShellFinished
     # A script gets the original whatever we answer.
     replaceable = is_usual_view and status is not None and not call_id.startswith(_CODE_MODE_CALL)
     origin = replace(origin, cwd=_folder_of(execution["cwd"]) or origin.cwd)
-    return ShellFinished(origin, command, output, status, _ROOM, call_id, replaceable, _CUT_IN_TRANSCRIPT in output)
+    cut = _CUT_IN_TRANSCRIPT in output
+    return ShellFinished(origin, command, output, status, _ROOM, call_id, replaceable, cut, carries=_carries)
+
+
+def _carries(reply: str) -> bool:
+    return len(reply.encode(errors="replace")) <= _LONGEST_REPLY_BYTES
 
 
 def _execution(transcript: object, call_id: str) -> Payload | None:

@@ -16,6 +16,8 @@ from brainexec.hosts.spill import file_inside
 
 _SHELL, _READER = "run_shell_command", "read_file"
 _ROOM = 40_000
+_MOST_LINES = _WIDEST_LINE = 1_900
+"""`read_file` cuts both at 2,000, and memories may be added."""
 _REPLY_SECONDS_KEPT = 3600
 _OPENING, _CLOSING, _ESCAPED_CLOSING = "<untrusted_context>", "</untrusted_context>", "&lt;/untrusted_context&gt;"
 _TRAILER = re.compile(r"(?:\nExit Code: (?P<code>\d+))?(?:\nProcess Group PGID: \d+)?\Z")
@@ -81,7 +83,12 @@ def _shell_result(payload: Payload, origin: Origin, home: Path) -> ShellFinished
     # Inside the project, an ignore rule could hide the reply.
     is_readable = replies and not replies.is_relative_to(origin.cwd) and not any(limits_on_reading(origin.cwd))
     origin = replace(origin, cwd=origin.cwd / (given.get("dir_path") or ""))
-    return ShellFinished(origin, given["command"], *ended, _ROOM, replaceable=bool(is_readable))
+    return ShellFinished(origin, given["command"], *ended, _ROOM, replaceable=bool(is_readable), carries=_carries)
+
+
+def _carries(reply: str) -> bool:
+    lines = reply.split("\n")
+    return len(lines) <= _MOST_LINES and max(map(len, lines)) <= _WIDEST_LINE
 
 
 def _output_and_status(response: Payload) -> tuple[str, int] | None:
