@@ -25,7 +25,8 @@ _CUTS = {
     "opencode": _Cut(50_000, tail=50_000, most_lines=2_000),
     "qwen": _Cut(30_000, head=800, tail=3_200),
     "pi": _Cut(50_000, tail=50_000, most_lines=2_000),
-    "copilot": _Cut(16_000, head=500),  # The limit lies between 16 and 23 KB; the lower one claims less.
+    "copilot": _Cut(20_440, head=500),  # 20 KiB, with its line for the exit code.
+    "kilo": _Cut(50_000, tail=50_000, most_lines=2_000),
     "cline": _Cut(8_000, head=4_000, tail=4_000),
     "hermes": _Cut(50_000, head=20_000, tail=30_000),
     "openclaw": _Cut(16_000, head=16_000),  # Up to 64,000 for a model with a large context; this claims less.

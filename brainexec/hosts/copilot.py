@@ -17,9 +17,9 @@ from brainexec.hosts.spill import spill_file
 HOST = "copilot"
 VERIFIED_VERSION = "1.0.102"
 
-_ROOM = 20_480
+_ROOM = 20_440
 _HOOK_SECONDS = 20
-_HOOKED = ("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop", "sessionEnd")
+_HOOKED = ("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop", "subagentStop", "sessionEnd")
 _EDIT_TOOLS = ("edit", "create")
 _INSTRUCTION_FILES = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
 _SPEAKERS = {"user.message": "user", "assistant.message": "assistant"}
@@ -34,14 +34,19 @@ def translate(name: str, payload: Payload, home: Path) -> Sequence[Event]:
     match name:
         case "sessionStart":
             return [events.Started(origin, payload.get("source") != "resume", _INSTRUCTION_FILES)]
+        case "userPromptSubmitted" if agent := origin.agent_id:
+            planned = events.AgentPlanned(origin, agent, origin.agent_name or "", "", "", payload["prompt"])
+            return [planned, events.AgentStarted(origin, agent)]
         case "userPromptSubmitted":
             return [events.Prompted(origin, payload["prompt"])]
         case "postToolUse" if payload["toolName"] == "bash":
             return _shell_finished(origin, payload)
         case "postToolUse" if payload["toolName"] in _EDIT_TOOLS:
             return [events.FilesEdited(origin, [payload["toolArgs"]["path"]])]
-        case "agentStop":
+        case "agentStop" if not origin.agent_id:
             return [events.TurnEnded(origin)]
+        case "subagentStop":
+            return [events.AgentStopped(origin, payload.get("response") or "")]
         case "sessionEnd":
             return [events.Ended(origin)]
     return []
@@ -55,8 +60,10 @@ def respond(name: str, payload: Payload, answer: Answer) -> str:
 
 
 def turns(rows: Iterable[Payload]) -> Iterator[Turn]:
+    """A sub-agent's rows stand among these, and its task looks like the user's words."""
     for row in rows:
-        if (speaker := _SPEAKERS.get(row.get("type", ""))) and (text := row["data"].get("content")):
+        speaker = _SPEAKERS.get(row.get("type", ""))
+        if speaker and "agentId" not in row and (text := row["data"].get("content")):
             yield Turn(speaker, text, row["id"], datetime.fromisoformat(row["timestamp"]).timestamp())
 
 
@@ -94,10 +101,12 @@ def _folder() -> Path:
 
 
 def _origin(payload: Payload) -> Origin:
-    session, cwd = payload["sessionId"], Path(payload["cwd"])
+    """A sub-agent's payloads give its own id as the session's."""
+    session, cwd = payload.get("parentAgentId") or payload["sessionId"], Path(payload["cwd"])
     if not re.fullmatch(r"[\w-]+", session):
         raise ValueError("the payload names no conversation")
-    return Origin(HOST, session, cwd, cwd, transcript=_folder() / "session-state" / session / "events.jsonl")
+    transcript = _folder() / "session-state" / session / "events.jsonl"
+    return Origin(HOST, session, cwd, cwd, payload.get("agentId"), payload.get("agentType"), transcript)
 
 
 def _shell_finished(origin: Origin, payload: Payload) -> list[Event]:

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from brainexec.hosts.setup import Wanted
 
 
-def plugin_text(source: str, host: str, wanted: "Wanted") -> str:
-    """`source` names a file in `js/`."""
-    hook = json.dumps([*wanted.program, "hook", host])
-    opening = f"// Written by `brainexec install {host}`, which overwrites any change.\nconst HOOK = {hook};\n"
+def plugin_text(source: str, host: str, wanted: "Wanted", **constants: object) -> str:
+    """`source` names a file in `js/`, which may use the `constants`."""
+    constants["HOOK"] = [*wanted.program, "hook", host]
+    opening = f"// Written by `brainexec install {host}`, which overwrites any change.\n"
+    opening += "".join(f"const {name} = {json.dumps(value)};\n" for name, value in constants.items())
     folder = Path(__file__).with_name("js")
     return "\n".join([opening, *((folder / name).read_text(encoding="utf-8") for name in ("ask.js", source))])
 

@@ -21,10 +21,12 @@ _NO_OUTPUT = "(no output)"
 
 @dataclass(frozen=True)
 class OpenCode(PluginAdapter):
-    """An `Adapter` and a `Setup`. The host's program, folder and config file all bear its name."""
+    """An `Adapter` and a `Setup`. The host's program and its folder bear its name."""
 
     host: str
     verified_version: str
+    bash_by_default: str
+    """What the host does with a command for which the user has no rule."""
 
     def translate(self, name: str, payload: Payload, home: Path) -> Sequence[Event]:
         folder, child = Path(payload["directory"]), payload.get("child")
@@ -37,15 +39,10 @@ class OpenCode(PluginAdapter):
         return bool(shutil.which(self.host)) or self._folder().is_dir()
 
     def plan(self, wanted: Wanted) -> Sequence[Change]:
-        from brainexec.hosts.json_config import JsonValue
-
-        configs = [self._folder() / f"{self.host}.{ending}" for ending in ("json", "jsonc")]
-        chosen = next(filter(Path.exists, configs), configs[0])
+        """The plugin registers the server. A config file of our making would have Kilo Code allow every command."""
         server = {"type": "local", "command": [*wanted.program, "serve"]}
-        return [
-            OwnFile(self._folder() / "plugins" / "brainexec.js", plugin_text("opencode.js", self.host, wanted)),
-            *(JsonValue(path, ("mcp", "brainexec"), server if path == chosen else None) for path in configs),
-        ]
+        text = plugin_text("opencode.js", self.host, wanted, SERVER=server, BASH_BY_DEFAULT=self.bash_by_default)
+        return [OwnFile(self._folder() / "plugins" / "brainexec.js", text)]
 
     def checks(self, folder: Path, home: Path) -> Iterator[Check]:
         from brainexec.hosts.doctor import version_check
@@ -56,8 +53,8 @@ class OpenCode(PluginAdapter):
         return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser().absolute() / self.host
 
 
-OPENCODE = OpenCode("opencode", "1.19.5")
-KILO = OpenCode("kilo", "7.7.7")
+OPENCODE = OpenCode("opencode", "1.19.5", bash_by_default="allow")
+KILO = OpenCode("kilo", "7.7.7", bash_by_default="ask")
 
 
 def _events(name: str, payload: Payload, origin: Origin) -> list[Event]:

@@ -30,6 +30,8 @@ _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 
 
 def translate(name: str, payload: Payload, home: Path) -> Sequence[Event]:
+    if "timestamp" in payload:  # Copilot CLI runs these hooks too, ignores their answers, and has its own.
+        return []
     origin = _origin(payload)
     event = _tool_event(name, payload, origin, home) if "ToolUse" in name else _event(name, payload, origin, home)
     return [event] if event else []

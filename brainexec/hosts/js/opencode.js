@@ -21,11 +21,14 @@ export const Brainexec = async ({ client, directory }) => {
   });
 
   return {
-    // Tools are allowed by default, so ours would be a way round the rules for bash. The user's rules come last and win.
+    // The user's own entries come last, and so win.
     config: guarded(async (config) => {
-      if ((config.permission?.bash ?? "allow") === "allow") return;
-      const unruled = RUNS_COMMANDS.filter((tool) => !(tool in config.permission));
-      config.permission = { ...Object.fromEntries(unruled.map((tool) => [tool, "ask"])), ...config.permission };
+      config.mcp = { brainexec: SERVER, ...config.mcp };
+      // Tools are allowed by default, so ours would be a way round the rules for bash.
+      const rules = config.permission ?? {};
+      if ((rules.bash ?? BASH_BY_DEFAULT) === "allow") return;
+      const asks = RUNS_COMMANDS.filter((tool) => !(tool in rules)).map((tool) => [tool, "ask"]);
+      config.permission = { ...Object.fromEntries(asks), ...rules };
     }),
     "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
       const details = { agent: message.agent, parts: parts.filter(({ type }) => type === "text") };

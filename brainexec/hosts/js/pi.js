@@ -23,7 +23,7 @@ export default (pi) => {
     return { content, structuredContent: event.structuredContent };
   });
   on("agent_end", async ({ messages }, ctx) => {
-    await tell("agent_end", ctx, { messages: messages.filter(({ role }) => role !== "toolResult") });
+    await tell("agent_end", ctx, { messages: messages.filter(({ role }) => ["user", "assistant"].includes(role)) });
   });
   on("session_shutdown", async ({ reason }, ctx) => {
     if (reason !== "reload") await tell("end", ctx);
