@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from brainexec.base.errors import BrainError
 from brainexec.cli.common import json_option, opened_brain, show, show_json
 from brainexec.hosts import by_hand
 from brainexec.hosts import hook as hooks
@@ -94,11 +93,13 @@ def hook(host: str, event: str) -> None:
 def _found_hosts(ask: bool) -> tuple[str, ...]:
     found = tuple(host for host in HOSTS if setup_of(host).detect())
     if not found:
-        raise BrainError("no host was found on this machine; name one, or use --print for any MCP client")
+        raise click.ClickException("no host was found on this machine; name one, or use --print for any MCP client")
     try:
         return tuple(host for host in found if not ask or click.confirm(f"Install in {HOSTS[host].title}?", True))
     except click.Abort as error:
-        raise BrainError(f"nothing was installed; name the hosts: brainexec install {' '.join(found)}") from error
+        raise click.ClickException(
+            f"nothing was installed; name the hosts: brainexec install {' '.join(found)}"
+        ) from error
 
 
 def _show_plan(title: str, edits: Sequence[Edit]) -> None:
