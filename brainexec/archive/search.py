@@ -127,6 +127,7 @@ class _Search:
         matches = 0
         for count, candidate in enumerate(candidates):
             if len(matches_by_run) >= _ENOUGH_RUNS:
+                self._cut_short = True
                 return
             if count == most_chunks or matches >= _ENOUGH_MATCHES or (count and time.monotonic() > deadline):
                 self._cut_short = True

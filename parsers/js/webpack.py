@@ -27,11 +27,11 @@ _FORMAT = DiagnosticFormat(
     start=(
         re.compile(
             r"(?P<severity>ERROR|WARNING)(?:\[\w+\])? in (?P<path>\S+?)"
-            r"(?:[ :(](?P<line>\d+)[:,](?P<column>\d+)[-\d:)]*)?(?: \(\S+\))?$"
+            r"(?:[ :(](?P<line>\d+)[:,](?P<column>\d++)[-\d:)]*)?(?: \(\S+\))?$"
         ),
     ),
     more=(
-        re.compile(r"(?:\./\S+ |\[tsl\] ERROR in .*\()?(?P<line>\d+)[:,](?P<column>\d+)[-\d:)]*$"),
+        re.compile(r"(?:\./\S+ |\[tsl\] ERROR in .*\()?(?P<line>\d+)[:,](?P<column>\d++)[-\d:)]*$"),
         re.compile(r" *(?P<code>TS\d+): (?P<message>.*)"),
         re.compile(r"(?P<message>Module not found: (?:Error: )?Can't resolve '.*') in '.*'$"),
         re.compile(

@@ -11,7 +11,8 @@ from . import googletest
 from .sanitizers import without_reports
 
 _RESULT = re.compile(
-    r" *\d+/\d+ (?:Test|MemCheck) +#(?P<id>\d+): (?P<name>.+?) \.*+ *(?P<status>Passed|[\w ]*\*\*\*.*?) +[\d.]+ sec$"
+    r" *\d+/\d+ (?:Test|MemCheck) +#(?P<id>\d+): (?P<name>.*?\S) \.*+ *+"
+    r"(?P<status>Passed|[\w ]*+\*\*\*(?:.*?\S)??) ++[\d.]+ sec$"
 )
 _SUMMARY = re.compile(r"\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)")
 SIGNATURE = re.compile(rf"{_RESULT.pattern}|{_SUMMARY.pattern}")

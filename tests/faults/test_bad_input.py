@@ -93,3 +93,8 @@ def test_read_rule_sees_every_file_of_a_large_glob(brain, folder, configure):
 def test_brackets_just_short_of_too_deep_for_yaml_do_not_hang():
     rows = "".join(f"key{number}: value\n" for number in range(1000))
     assert reply("tool", f"{rows}deep: {'[' * 39}\n{rows}").endswith("[2001 lines in r1]")
+
+
+def test_ctest_row_of_blanks_does_not_hang():
+    rows = "".join(f"{number}/300 Test #{number}: {' ' * 1900}x\n" for number in range(1, 301))
+    assert "error: no" in reply("ctest", f"{rows}error: no\n", 8)
