@@ -133,6 +133,11 @@ def test_a_host_is_connected_and_disconnected(client, home):
     assert client.post("/agents/nobody/connect").status_code == 404
 
 
+def test_a_host_that_needs_a_step_by_hand_is_not_called_connected(client):
+    page = client.post("/agents/deepseek/connect").text
+    assert "Add this yourself" in page and ">finish by hand<" in page and ">connected<" not in page
+
+
 def test_a_hosts_faulty_file_is_named_and_left_alone(client, home):
     settings = home.parent / ".claude" / "settings.json"
     settings.parent.mkdir()

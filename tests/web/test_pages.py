@@ -66,7 +66,7 @@ def test_looking_starts_no_program_and_costs_no_tokens(client, brain, folder, mo
     for page in [*PAGES, f"/runs/{ids.tests}", f"/runs?q=discount&id={ids.tests}", f"/sessions/{ids.session}"]:
         assert client.get(page).status_code == 200, page
     for host in HOSTS:
-        assert "Connected" in client.post(f"/agents/{host}/connect").text, host
+        assert client.post(f"/agents/{host}/connect", follow_redirects=False).status_code == 303, host
     assert started == []
     assert brain.stats() == before
 

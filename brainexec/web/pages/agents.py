@@ -14,8 +14,8 @@ from brainexec.hosts.setup import Wanted, own_program
 from brainexec.hosts.table import HOSTS, setup_of
 from brainexec.web.visit import Visit
 
-State = Literal["fault", "out of date", "connected", "not connected", "not found"]
-_ORDER: Sequence[State] = ("fault", "out of date", "connected", "not connected", "not found")
+State = Literal["fault", "out of date", "finish by hand", "connected", "not connected", "not found"]
+_ORDER: Sequence[State] = ("fault", "out of date", "finish by hand", "connected", "not connected", "not found")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +39,9 @@ def connect(visit: Visit) -> Response:
     installer = visit.named(lambda name: Installer(name, visit.workspace.home))
     wanted = Wanted(own_program(), bool(installer.receipt and installer.receipt.status_line))
     installer.install(wanted, installer.edits_to_install(wanted))
-    is_partial = left_to_user(visit.request.path_params["id"], wanted)
-    sequel = "A step is left for you, below." if is_partial else "It loads brainexec at its next start."
-    return visit.done(f"Connected {_title(visit)}. {sequel}", "/agents")
+    if left_to_user(visit.request.path_params["id"], wanted):
+        return visit.done(f"{_title(visit)} needs a step that only you can take; see below.", "/agents")
+    return visit.done(f"Connected {_title(visit)}. It loads brainexec at its next start.", "/agents")
 
 
 def disconnect(visit: Visit) -> Response:
@@ -62,5 +62,7 @@ def _agent(name: str, home: Path) -> Agent:
     except BrainError as error:
         return Agent(name, "fault", fault=str(error))
     if installer.receipt:
-        return Agent(name, "out of date" if edits else "connected", edits, by_hand=left_to_user(name, wanted))
+        by_hand = left_to_user(name, wanted)
+        state: State = "out of date" if edits else "finish by hand" if by_hand else "connected"
+        return Agent(name, state, edits, by_hand=by_hand)
     return Agent(name, "not connected" if setup_of(name).detect() else "not found", edits)
