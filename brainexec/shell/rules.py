@@ -11,6 +11,7 @@ from pathlib import Path
 from brainexec.base.command_line import MAX_WRAPPERS, Invocation, read_command, subcommand_words
 from brainexec.base.errors import RefusedError
 from brainexec.base.settings import ShellSettings
+from brainexec.shell.approvals import why_it_needs_the_user
 from brainexec.shell.file_access import files_read, files_removed, files_written
 from brainexec.shell.rule_files import Rule, claude_settings_files, load_rules, project_folders
 from brainexec.shell.rule_patterns import command_pattern, path_matches
@@ -23,8 +24,6 @@ _ADVICE = {
     "deny": "Do not work around it; tell the user if the command is needed.",
     "ask": "Run it with the host's own shell tool, so that the user is asked.",
 }
-# A mapping or a parent brings another project's prompt, rules or exclusion with it.
-_PROJECT_CHANGES = ("prompt", "describe", "exclude", "include", "map", "unmap", "parent")
 _NEEDS_USER = "That needs the user: ask them to do it themselves."
 
 
@@ -89,17 +88,8 @@ def _check_approvals(invocations: tuple[Invocation, ...]) -> None:
         if invocation.argv[0] != "brainexec" or invocation.argv[-1] == "--help":
             continue
         action, *arguments = subcommand_words(invocation.argv) or ("",)
-        if action in ("trust", "approve") or (action == "remember" and "--approve" in arguments):
-            raise RefusedError(f"not run: `brainexec {action}` here gives the user's approval. {_NEEDS_USER}")
-        change = next((word for word in arguments if not word.startswith("-")), "")
-        if action == "seed" and ("." in change or "/" in change):
-            raise RefusedError(f"not run: a profile's rules are used without approval. {_NEEDS_USER}")
-        if action == "keys" and change == "add":
-            raise RefusedError(f"not run: a key opens this project's memory to whoever has it. {_NEEDS_USER}")
-        if action == "vault" and set(arguments) - {"--json"}:
-            raise RefusedError(f"not run: a vault decides what agents are told. {_NEEDS_USER}")
-        if action == "project" and change in _PROJECT_CHANGES:
-            raise RefusedError(f"not run: `brainexec project {change}` decides what agents are told. {_NEEDS_USER}")
+        if reason := why_it_needs_the_user(action, arguments):
+            raise RefusedError(f"not run: {reason}. {_NEEDS_USER}")
 
 
 def _check_guard_files(invocations: tuple[Invocation, ...], cwd: str, home: Path, rule_files: list[str]) -> None:

@@ -164,6 +164,8 @@ def test_read_rules_stop_plain_readers(refusal, project, pattern, refused, allow
         "rm -r .claude",
         "rm .claude/*.json",
         "brainexec trust",
+        "brainexec seed ./mine.toml",
+        "brainexec dashboard --no-open",
         "python -m brainexec approve m1",
         "uvx brainexec remember x --approve",
     ],

@@ -1,9 +1,11 @@
 """`/memories`: the list with its filters, the decisions, and verdicts on several at once."""
 
+from contextlib import nullcontext
 from datetime import datetime
 
 from starlette.responses import Response
 
+from brainexec.actions import vault
 from brainexec.base.errors import BrainError
 from brainexec.memory.entries import CONFIDENCES, OWN_KINDS, day
 from brainexec.memory.library import Library
@@ -55,9 +57,12 @@ def judge(visit: Visit) -> Response:
         raise StaleEditError(f"{', '.join(stale)} changed after the page was loaded, so nothing was done")
     # One verdict can retire, restore or delete another entry of the selection.
     seen = {id: library.get(id).content.text for id in chosen}
-    for id, text in seen.items():
-        _apply(library, id, text, verdict)
-    return visit.done(f"{_OUTCOMES[verdict]} {plural(len(chosen), 'memory')}.", "/memories")
+    with vault.erasing(visit.workspace) if verdict == "delete" else nullcontext(list[str]()) as warnings:
+        for id, text in seen.items():
+            _apply(library, id, text, verdict)
+    return visit.done(
+        "; ".join([f"{_OUTCOMES[verdict]} {plural(len(chosen), 'memory')}", *warnings]) + ".", "/memories"
+    )
 
 
 def _apply(library: Library, id: str, seen: str, verdict: str) -> None:
