@@ -36,10 +36,11 @@ class Driver:
     def ours(self, tool, **arguments):
         return Call(self.tool_prefix + tool, arguments)
 
-    def converse(self, machine, script, prompt="go on"):
+    def converse(self, machine, script, prompt="go on", may_fail=False):
         """One run of the CLI, which plays the first script. Returns the model."""
         with ScriptedModel(ChatCompletions(), script) as model:
             command, wiring = self.launch(machine, f"{model.url}/v1")
+            command = ["sh", "-c", '"$@" || true', "-", *command] if may_fail else command
             machine.run(*command, f"<<{next(iter(script))}>> {prompt}", **wiring)
         return model
 

@@ -16,7 +16,7 @@ NOISY = "seq -f 'compiling unit %g of many' 1 3000; echo 'error: the real ending
 RULE = "Handlers never return floats"
 LESSON = "Refund webhooks retry with exponential backoff"
 # Newer lessons, which leave no room for that one in the brief.
-FILLERS = [f"Stock {' '.join(f'item{row}x{place}' for place in range(12))}" for row in range(30)]
+FILLERS = [f"Shelf{number} holds crate{number}" for number in range(100)]
 
 each_host = pytest.mark.parametrize("driver", DRIVERS, ids=lambda driver: driver.name)
 
@@ -74,7 +74,8 @@ def test_uncompressed_output_is_the_baseline_and_execute_is_not_approved(machine
     steps = [[driver.bash(f"cat {place}.txt; sleep 3") for place in range(len(outputs))]]
     if driver in (OPENCODE, KILO):  # The user has a rule for bash. The other two are run with everything allowed.
         steps.append(driver.ours("execute", command="touch ran"))
-    results = driver.converse(machine, {"main": steps}).results("main")[: len(outputs)]
+    model = driver.converse(machine, {"main": steps}, may_fail=driver is KILO)  # It fails when nobody can be asked.
+    results = model.results("main")[: len(outputs)]
     for whole, result in zip(outputs, results, strict=True):
         baseline = shown_by_host(driver.name, whole[:50_000], whole[-50_000:], len(whole), failed=False)
         shown, assumed = (set(re.findall(r"line \d{5}", text)) for text in (result.text, baseline))
