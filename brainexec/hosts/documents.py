@@ -1,12 +1,12 @@
 """Keeps a project's instructions, recent commits and tree searchable, as one document each."""
 
-import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
+from brainexec.base.git import ask_git
 
 _COMMITS = 30
 _MOST_FILES = 3_000
@@ -52,9 +52,5 @@ def _shortened(files: list[str]) -> str:
 
 
 def _git(root: Path, *arguments: str) -> str:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
-    try:
-        done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_GIT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")
+    done = ask_git(root, "-c", "core.quotePath=false", *arguments, timeout=_GIT_SECONDS)
+    return done.stdout.decode(errors="replace") if done else ""

@@ -4,12 +4,13 @@ File times need no snapshot at the first run, work without git, and write nothin
 """
 
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+from brainexec.base.git import ask_git
 
 _MOST_FILES = 200_000
 _GIT_SECONDS = 20
@@ -63,12 +64,8 @@ def _folder_time(path: Path) -> float:
 
 def project_files(root: Path) -> Iterator[str]:
     """What git tracks or would track or, outside git, all but the usual generated folders."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"]
-    try:
-        listing = subprocess.run(
-            command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=_GIT_SECONDS
-        )
-    except (OSError, subprocess.SubprocessError):
+    listing = ask_git(root, "ls-files", "-zco", "--exclude-standard", timeout=_GIT_SECONDS)
+    if listing is None or listing.returncode:
         yield from _walk(root)
     else:
         names = dict.fromkeys(filter(None, os.fsdecode(listing.stdout).split("\0")))

@@ -10,6 +10,8 @@ from functools import cached_property, partial
 from itertools import islice, takewhile
 from pathlib import Path
 
+from brainexec.base.git import READING_GIT
+
 MOST_COMMITS = 5_000
 _MOST_SECONDS = 60
 _MOST_REFS = 500
@@ -18,7 +20,7 @@ _LARGEST_CHANGE = 40
 _LONGEST_MESSAGE = 10_000
 _CHUNK_BYTES = 1 << 16
 
-_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+_GIT = (*READING_GIT, "-c", "protocol.allow=never")
 # Without showRoot=false, the oldest commit of a shallow clone would seem to change every file.
 _LOG = ("-c", "log.showRoot=false", "log", "-z", "--name-status", "--no-show-signature", "--encoding=UTF-8")
 # No message or path holds a NUL and no status is empty, so an empty field after the message starts the next commit.
