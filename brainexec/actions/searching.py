@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from brainexec.actions.recollecting import matching_entries, matching_turns
+from brainexec.actions.recollecting import TurnHit, matching_entries, matching_turns
 from brainexec.actions.reply import Reply
 from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.archive import Hit, SearchResult
 from brainexec.archive.search import check_query
-from brainexec.base.database import DatabaseFault
+from brainexec.base.database_faults import DatabaseFault
 from brainexec.base.errors import BrainError
 from brainexec.base.secrets import mask
 from brainexec.memory.entries import OWN_KINDS, Entry
@@ -40,7 +40,7 @@ class Query:
 class Found:
     memories: Sequence[Entry]
     stored: SearchResult
-    turns: Sequence[str]
+    turns: Sequence[TurnHit]
     fault: str = ""
     """Why memories and turns were not searched."""
 
@@ -100,7 +100,7 @@ def find(workspace: Workspace, query: Query) -> Found:
 
 
 def _remembered_rows(found: Found, room: int) -> list[str]:
-    rows = [*map(line_of, found.memories), *found.turns]
+    rows = [*map(line_of, found.memories), *(hit.line for hit in found.turns)]
     shown = [row for row, end in zip(rows, accumulate(len(row) + 1 for row in rows), strict=True) if end <= room]
     return shown if shown == rows else [*shown, f"[{len(rows) - len(shown)} more memories or turns not shown]"]
 

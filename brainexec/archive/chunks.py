@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection, Row
 
-from brainexec.base.database import CORRUPT, DatabaseFault
+from brainexec.base.database_faults import CORRUPT, DatabaseFault
 from brainexec.base.escapes import strip_escapes
 
 CHUNK_BYTES = 64 * 1024

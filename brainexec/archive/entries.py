@@ -11,7 +11,8 @@ from sqlite3 import Connection, Row
 from brainexec.archive import chunks, owners, replies
 from brainexec.archive.ids import DOCUMENT, explain_missing, next_id, parse_id
 from brainexec.archive.records import Run
-from brainexec.base.database import Database, storable
+from brainexec.base.connection import storable
+from brainexec.base.database import Database
 from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 

@@ -13,7 +13,8 @@ from brainexec.archive.ids import KINDS, RUN
 from brainexec.archive.matching import AllWords, Matcher, Pattern, SomeWords
 from brainexec.archive.ranking import Match, Ranking
 from brainexec.archive.records import Hit, SearchResult
-from brainexec.base.database import Database, storable
+from brainexec.base.connection import storable
+from brainexec.base.database import Database
 from brainexec.base.errors import BrainError
 from brainexec.base.escapes import strip_escapes
 

@@ -11,7 +11,9 @@ from brainexec.archive import chunks, owners
 from brainexec.archive.chunks import Chunk
 from brainexec.archive.ids import RUN, next_id
 from brainexec.archive.records import LineRange
-from brainexec.base.database import CORRUPT, Database, DatabaseFault, storable
+from brainexec.base.connection import storable
+from brainexec.base.database import Database
+from brainexec.base.database_faults import CORRUPT, DatabaseFault
 from brainexec.base.ending import Ending
 
 _INDEXED_BYTES_AT_EACH_END = 2**20

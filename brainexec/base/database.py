@@ -4,13 +4,13 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from errno import EACCES, EDQUOT, EFBIG, ENOSPC, EPERM, EROFS
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from brainexec.base.errors import StoreError
+from brainexec.base.connection import Connection, begin, connect, empty_wal, format_version
+from brainexec.base.database_faults import CORRUPT, LOCKED, NEWER, RESTORED, DatabaseFault, cause_of
 from brainexec.base.home import make_private_file, make_private_folder
 from brainexec.base.locks import lock
 
@@ -23,8 +23,6 @@ _PATIENCE_SECONDS = 2.0
 # Once a wait has run out, the calls that follow it give up quickly, so that one reply does not wait several times.
 _SHORT_PATIENCE_SECONDS = 0.05
 _IMPATIENT_FOR_SECONDS = 5.0
-# SQLite's own waits grow to 100 ms, which starves a writer among many. Waiting in short rounds does not.
-_BUSY_ROUND_SECONDS = 0.02
 _RETRY_PAUSE_SECONDS = 0.002
 _PAGES_FREED_AT_ONCE = 1024
 _CORRUPT_COPIES_KEPT = 2
@@ -36,34 +34,6 @@ _CONNECTION_SETTINGS = """
     PRAGMA secure_delete = FAST;
     PRAGMA journal_size_limit = 4194304;
 """
-
-LOCKED = "store is locked"
-READ_ONLY = "store is read-only"
-FULL = "disk is full"
-CORRUPT = "store is corrupt"
-RESTORED = f"{CORRUPT}, and is now restored from its backup"
-NEWER = "store is from a newer version of brainexec"
-
-_SQLITE_CAUSES = {
-    sqlite3.SQLITE_BUSY: LOCKED,
-    sqlite3.SQLITE_LOCKED: LOCKED,
-    sqlite3.SQLITE_PROTOCOL: LOCKED,
-    sqlite3.SQLITE_READONLY: READ_ONLY,
-    sqlite3.SQLITE_FULL: FULL,
-    sqlite3.SQLITE_CORRUPT: CORRUPT,
-    sqlite3.SQLITE_NOTADB: CORRUPT,
-    sqlite3.SQLITE_IOERR: "disk is full or failing",
-    sqlite3.SQLITE_CANTOPEN: "store cannot be opened",
-}
-_SYSTEM_CAUSES = {EACCES: READ_ONLY, EPERM: READ_ONLY, EROFS: READ_ONLY, ENOSPC: FULL, EDQUOT: FULL, EFBIG: FULL}
-
-
-class DatabaseFault(StoreError):
-    """Carries the cause apart from the path, for replies that have room for a few words only."""
-
-    def __init__(self, cause: str, detail: object) -> None:
-        super().__init__(f"{cause}: {detail}")
-        self.cause = cause
 
 
 class Spare(Protocol):
@@ -77,20 +47,6 @@ class Spare(Protocol):
         """Called under the database's lock, once its file is out of the way."""
 
 
-class _Connection(sqlite3.Connection):
-    inode: int | None = None
-    reusable = True
-
-    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
-        try:
-            return super().execute(sql, parameters)
-        except UnicodeEncodeError:  # Values are bound before the statement runs, so nothing is done twice.
-            return super().execute(sql, _storable_values(parameters))
-
-    def executemany(self, sql: str, rows: Iterable[Any], /) -> sqlite3.Cursor:
-        return super().executemany(sql, map(_storable_values, rows))
-
-
 class Database:
     """Opens on first use. A corrupt file is set aside if it is `replaceable` or has a sound `spare`, or else left."""
 
@@ -101,7 +57,7 @@ class Database:
         self.path = path
         self._migrations = migrations
         self._replaceable = replaceable
-        self._idle: list[_Connection] = []
+        self._idle: list[Connection] = []
         self._idle_lock = threading.Lock()
         self._impatient_until = 0.0
 
@@ -127,7 +83,7 @@ class Database:
         """Write the file anew and empty the WAL, so that no byte of what was deleted stays in either."""
         with self._borrowed(write=True) as connection:
             self._patiently(lambda: connection.executescript("VACUUM"))
-            self._patiently(lambda: _empty_wal(connection))
+            self._patiently(lambda: empty_wal(connection))
 
     def bytes_on_disk(self) -> int:
         return _size(self.path) + _size(self._beside("-wal"))
@@ -142,14 +98,14 @@ class Database:
     def _transaction(self, write: bool) -> Iterator[sqlite3.Connection]:
         with self._borrowed(write) as connection:
             # Another process may have migrated the file since this connection was opened.
-            self._refuse_newer(self._patiently(lambda: _begin(connection, write)))
+            self._refuse_newer(self._patiently(lambda: begin(connection, write)))
             yield connection
             connection.execute("COMMIT" if write else "ROLLBACK")
             if write:
                 self._impatient_until = 0.0
 
     @contextmanager
-    def _borrowed(self, write: bool) -> Iterator[_Connection]:
+    def _borrowed(self, write: bool) -> Iterator[Connection]:
         connection = self._take_idle() or self._open(write)
         try:
             yield connection
@@ -173,7 +129,7 @@ class Database:
             else:
                 connection.close()
 
-    def _take_idle(self) -> _Connection | None:
+    def _take_idle(self) -> Connection | None:
         with self._idle_lock:
             connection = self._idle.pop() if self._idle else None
         if connection is not None and connection.inode != self._inode():  # The file was set aside or deleted.
@@ -182,7 +138,7 @@ class Database:
             return None
         return connection
 
-    def _open(self, write: bool, may_replace: bool = True) -> _Connection:
+    def _open(self, write: bool, may_replace: bool = True) -> Connection:
         if self._spare and not _size(self.path):  # SQLite would take an emptied file for a new store.
             self._restore(self._inode())
         inode = self._inode()
@@ -203,25 +159,25 @@ class Database:
                 raise fault from error
             return connection
 
-    def _open_without_side_files(self) -> _Connection | None:
+    def _open_without_side_files(self) -> Connection | None:
         """Even a reader has to create WAL's side files. Where it cannot and the WAL is empty, the file will do."""
         if _size(self._beside("-wal")):
             return None
         with suppress(sqlite3.Error):
-            connection = self._connect("mode=ro&immutable=1")
+            connection = connect(self.path, "mode=ro&immutable=1", self._inode())
             connection.reusable = False
-            if _version(connection) >= len(self._migrations):
+            if format_version(connection) >= len(self._migrations):
                 return connection
             connection.close()
         return None
 
-    def _open_current(self) -> _Connection:
+    def _open_current(self) -> Connection:
         if self._inode() is None:
             with self._creation_lock():
                 make_private_file(self.path)  # SQLite gives the side files the same mode.
-        connection = self._connect("mode=rw")
+        connection = connect(self.path, "mode=rw", self._inode())
         try:
-            version = self._patiently(lambda: _version(connection))
+            version = self._patiently(lambda: format_version(connection))
             self._refuse_newer(version)
             self._patiently(lambda: connection.executescript(_CONNECTION_SETTINGS))
             if version < len(self._migrations):
@@ -232,24 +188,10 @@ class Database:
             raise
         return connection
 
-    def _connect(self, options: str) -> _Connection:
-        inode = self._inode()
-        connection = sqlite3.connect(
-            f"{self.path.absolute().as_uri()}?{options}",
-            uri=True,
-            timeout=_BUSY_ROUND_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-            factory=_Connection,
-        )
-        connection.inode = inode
-        connection.row_factory = sqlite3.Row
-        return connection
-
-    def _migrate(self, connection: _Connection) -> None:
-        if self._patiently(lambda: _version(connection)) == 0:
+    def _migrate(self, connection: Connection) -> None:
+        if self._patiently(lambda: format_version(connection)) == 0:
             self._patiently(lambda: connection.executescript(_FILE_SETTINGS))
-        version = self._patiently(lambda: _begin(connection, write=True))
+        version = self._patiently(lambda: begin(connection, write=True))
         self._refuse_newer(version)
         for migration in self._migrations[version:]:
             for statement in migration:
@@ -317,7 +259,7 @@ class Database:
             try:
                 return attempt()
             except (sqlite3.OperationalError, BlockingIOError) as error:
-                if _cause(error) != LOCKED:
+                if cause_of(error) != LOCKED:
                     raise
                 if time.monotonic() >= deadline:
                     self._impatient_until = time.monotonic() + _IMPATIENT_FOR_SECONDS
@@ -325,7 +267,7 @@ class Database:
             time.sleep(_RETRY_PAUSE_SECONDS)
 
     def _fault(self, error: Exception) -> DatabaseFault:
-        return error if isinstance(error, DatabaseFault) else DatabaseFault(_cause(error), f"{self.path} ({error})")
+        return error if isinstance(error, DatabaseFault) else DatabaseFault(cause_of(error), f"{self.path} ({error})")
 
     def _inode(self) -> int | None:
         try:
@@ -337,45 +279,8 @@ class Database:
         return self.path.with_name(self.path.name + suffix)
 
 
-def storable(text: str) -> str:
-    """SQLite refuses the lone surrogates that stand for undecodable bytes in arguments and paths."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _storable_values(values: Any) -> Any:
-    if isinstance(values, dict):
-        return dict(zip(values, _storable_values(values.values()), strict=True))
-    return [storable(value) if isinstance(value, str) else value for value in values]
-
-
 def _size(path: Path) -> int:
     try:
         return path.stat().st_size
     except OSError:
         return 0
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, BlockingIOError):
-        return LOCKED
-    if isinstance(error, OSError):
-        return _SYSTEM_CAUSES.get(error.errno or 0, "store cannot be opened")
-    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return _SQLITE_CAUSES.get(primary_code, "store failed")
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    return version
-
-
-def _begin(connection: sqlite3.Connection, write: bool) -> int:
-    if not connection.in_transaction:  # A reader that found the file busy is still in the one that it began.
-        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-    return _version(connection)
-
-
-def _empty_wal(connection: sqlite3.Connection) -> None:
-    busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if busy:
-        raise BlockingIOError("a reader still uses the WAL")

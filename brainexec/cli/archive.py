@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from brainexec.actions.searching import Query, find
-from brainexec.base.database import FULL, DatabaseFault
+from brainexec.actions.searching import Found, Query, find
+from brainexec.archive import Hit
+from brainexec.base.database_faults import FULL, DatabaseFault
 from brainexec.base.errors import StoreError
 from brainexec.cli.common import json_option, opened_brain, show, show_json
 from brainexec.parsing import plural
@@ -28,11 +29,7 @@ def search(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search this project's output, documents, memories and past turns."""
     with opened_brain() as brain:
         if as_json:
-            found = find(brain.workspace, Query(" ".join(words), **options))
-            memories = [each.as_data() for each in found.memories]
-            show_json(
-                {**asdict(found.stored), "memories": memories, "turns": found.turns, "fault": found.fault or None}
-            )
+            show_json(_as_data(find(brain.workspace, Query(" ".join(words), **options))))
         else:
             show(brain.search(" ".join(words), **options))
 
@@ -67,3 +64,20 @@ def prune(max_days: float | None, max_mb: float | None, as_json: bool) -> None:
         show(
             f"deleted {deleted}, freed {pruned.freed_bytes / _MB:.1f} MB; {pruned.remaining_bytes / _MB:.1f} MB remain"
         )
+
+
+def _as_data(found: Found) -> dict[str, object]:
+    return {
+        "hits": [_hit_as_data(hit) for hit in found.stored.hits],
+        "more": found.stored.more,
+        "partial": found.stored.partial,
+        "cut_short": found.stored.cut_short,
+        "memories": [entry.as_data() for entry in found.memories],
+        "turns": [{**hit.turn.as_data(), "text": hit.excerpt} for hit in found.turns],
+        "error": found.fault,
+    }
+
+
+def _hit_as_data(hit: Hit) -> dict[str, object]:
+    shown = {name: getattr(hit, name) for name in ("id", "kind", "title", "time", "line", "text", "before", "after")}
+    return {**shown, "exit_code": hit.ending.exit_code if hit.ending else None}

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from brainexec.base.database import CORRUPT, RESTORED, Database, DatabaseFault
+from brainexec.base.database import Database
+from brainexec.base.database_faults import CORRUPT, RESTORED, DatabaseFault
 from brainexec.base.errors import StoreError
 from brainexec.base.home import make_private_file, replace_private_file
 from brainexec.base.locks import holding

@@ -1,17 +1,17 @@
 """The entries that one project can see, across its scopes, and the rules for changing them."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from brainexec.base.database import storable
+from brainexec.base.connection import storable
 from brainexec.base.errors import BrainError, StoreError
 from brainexec.base.secrets import mask
 from brainexec.base.settings import Settings
 from brainexec.memory import revisions
-from brainexec.memory.entries import CLOSING_TAG, KINDS, MERGES_TAG, OWN_KINDS, Confidence, Content, Entry, State
+from brainexec.memory.corrections import as_correction, restore_replaced, retire_replaced, with_dependents
+from brainexec.memory.entries import KINDS, OWN_KINDS, Confidence, Content, Entry, State
 from brainexec.memory.erasing import scrub, unquote
 from brainexec.memory.roles import role_of
 from brainexec.memory.store import Editor, Filter, Match, StaleEditError, Store
@@ -19,8 +19,6 @@ from brainexec.memory.wording import without_injected, without_our_label
 
 LONGEST_TEXT = 20_000
 MOST_MARKS = 100
-_OPEN_KINDS = ("task", "blocker")
-_DONE = re.compile(r"(?i)\W*(?:\[x\]|(?:done|closed|resolved|fixed|completed|finished|cancelled)\b|已?完成|已解决)")
 _VERDICTS: dict[str, State] = {"approve": "active", "reject": "rejected", "flag": "flagged"}
 _STANDING: Sequence[Confidence] = ("PENDING", "LOW", "MEDIUM", "HIGH")
 
@@ -118,7 +116,7 @@ class Library:
             if known and content.replaces in (None, known.content.replaces):
                 return Saved(_confirm(editor, known, content), merged=True)
             entry = editor.add(content)
-            _retire_replaced(editor, entry)
+            retire_replaced(editor, entry)
         return Saved(entry)
 
     def keep(self, key: str, content: Content) -> Entry | None:
@@ -155,7 +153,7 @@ class Library:
                 raise StaleEditError(f"{id} has changed since it was read")
             content = self.checked(replace(entry.content, **changes))  # type: ignore[arg-type]
             entry = editor.revise(entry, **{name: getattr(content, name) for name in changes})
-            _retire_replaced(editor, entry)
+            retire_replaced(editor, entry)
         return entry
 
     def judge(self, id: str, verdict: str, *, revision: str | None = None) -> Entry:
@@ -168,7 +166,7 @@ class Library:
         with self.store_of(entry).editing() as editor:
             editor.use(id)
             if verdict == "reject" and was.content.state != "replaced" and was.content.level != "PENDING":
-                _restore_replaced(editor, entry)
+                restore_replaced(editor, entry)
         return self.get(id)
 
     def use(self, entry: Entry) -> None:
@@ -181,7 +179,7 @@ class Library:
             self._scrub(id, self.stores)  # An earlier attempt may have been cut short.
         entry = self.get(id)
         store = self.store_of(entry)
-        doomed = _with_dependents(store, entry)
+        doomed = with_dependents(store, entry)
         texts = {Content.load(past.body).text for each in doomed for past in store.history(each.id) if past.body}
         holders = list({store, self.project})
         for holder in holders:
@@ -237,38 +235,8 @@ class Library:
                 raise BrainError(f"{id} is in the {self.get(id).scope} scope, so this entry has to be there too")
             content = replace(content, roles=content.roles or other.content.roles)
             if id == content.replaces:
-                content = _as_correction(content, other)
+                content = as_correction(content, other)
         return content
-
-
-def _with_dependents(store: Store, entry: Entry) -> list[Entry]:
-    """Its children and the versions that it replaced, and theirs in turn."""
-    found: dict[str, Entry] = {}
-    waiting = [entry]
-    while waiting:
-        entry = waiting.pop()
-        if entry.id not in found:
-            found[entry.id] = entry
-            waiting += store.children(entry.id)
-            waiting += [old for old in map(store.get, _replaced_by(entry)) if old and old.content.state == "replaced"]
-    return list(found.values())
-
-
-def _as_correction(content: Content, old: Entry) -> Content:
-    if old.content.state == "replaced":
-        raise BrainError(f"{old.id} was replaced already; read it to find what by")
-    is_open_work = old.content.kind in _OPEN_KINDS
-    if is_open_work and (content.kind == "note" or _DONE.match(content.text)):
-        content = replace(content, kind="note", tags=(*content.tags, CLOSING_TAG))
-    # What a person approved, or a rule, gives way only once a person approves what replaces it.
-    is_guarded = not is_open_work and (old.content.level == "HIGH" or old.content.kind == "rule")
-    needs_approval = is_guarded and content.level != "HIGH"
-    return replace(
-        content,
-        files=content.files or old.content.files,
-        parent=content.parent or old.content.parent,
-        level="PENDING" if needs_approval else content.level,
-    )
 
 
 def _confirm(editor: Editor, known: Entry, again: Content) -> Entry:
@@ -286,22 +254,6 @@ def _confirm(editor: Editor, known: Entry, again: Content) -> Entry:
             files=tuple(dict.fromkeys(was.files + again.files)),
         )
     return editor.get(known.id) or known
-
-
-def _retire_replaced(editor: Editor, entry: Entry) -> None:
-    for old in filter(None, map(editor.get, _replaced_by(entry))) if entry.is_injected else ():
-        editor.revise(old, state="replaced")
-
-
-def _restore_replaced(editor: Editor, rejected: Entry) -> None:
-    for old in map(editor.get, _replaced_by(rejected)):
-        if old and old.content.state == "replaced":
-            editor.revise(old, state="active")
-
-
-def _replaced_by(entry: Entry) -> list[str]:
-    merged = [tag.removeprefix(MERGES_TAG) for tag in entry.content.tags if tag.startswith(MERGES_TAG)]
-    return [entry.content.replaces, *merged] if entry.content.replaces else []
 
 
 def _newest_first(entry: Entry) -> float:

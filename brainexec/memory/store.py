@@ -18,6 +18,9 @@ from brainexec.memory.entries import DAY, DAYS_TO_DECAY, LASTING_KINDS, USES_TO_
 from brainexec.memory.ranking import Strength, rank
 from brainexec.memory.schema import MIGRATIONS
 
+_REVISION_ID_BYTES = 12
+_TICK_SECONDS = 0.001
+
 _CONFIDENCE = f"""CASE
     WHEN level IN ('PENDING', 'LOW') THEN level
     WHEN level = 'HIGH' AND entries.kind IN {LASTING_KINDS} THEN level
@@ -212,12 +215,12 @@ class Editor:
 
     def bury(self, entry: Entry) -> None:
         self.has_revised = True
-        revisions.apply(self.connection, Revision(os.urandom(12).hex(), entry.id, entry.revision, time.time(), None))
+        revisions.apply(self.connection, Revision(_new_revision_id(), entry.id, entry.revision, time.time(), None))
 
     def _write(self, id: str, content: Content, earlier: Entry | None) -> Entry:
         # An edit has to win over the revision that it follows, even if that came from a device whose clock is ahead.
-        moment = max(time.time(), earlier.updated + 0.001) if earlier else time.time()
-        revision = os.urandom(12).hex()
+        moment = max(time.time(), earlier.updated + _TICK_SECONDS) if earlier else time.time()
+        revision = _new_revision_id()
         if earlier and self._is_shared and _is_verdict(earlier.content, content):
             # It is this member's alone, and must not win over a teammate's edit that has yet to arrive.
             revision, moment = revisions.PRIVATE_PREFIX + revision, math.nextafter(earlier.updated, math.inf)
@@ -234,6 +237,10 @@ class Editor:
             f"{_SELECT} entries WHERE {condition}", {"value": value, "now": time.time()}
         ).fetchone()
         return self._to_entry(row) if row else None
+
+
+def _new_revision_id() -> str:
+    return os.urandom(_REVISION_ID_BYTES).hex()
 
 
 def _is_verdict(earlier: Content, later: Content) -> bool:

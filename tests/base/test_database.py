@@ -82,7 +82,8 @@ def test_after_one_long_wait_for_a_lock_the_next_calls_do_not_wait_again(path, m
 def test_a_store_in_a_read_only_folder_can_be_read():
     code = """if True:
         import os, pathlib, sys
-        from brainexec.base.database import Database, DatabaseFault
+        from brainexec.base.database import Database
+        from brainexec.base.database_faults import DatabaseFault
         database = Database(pathlib.Path(sys.argv[1]), [[]])
         database.path.as_uri()
         if os.getuid() == 0:  # Permissions do not bind root.

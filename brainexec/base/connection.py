@@ -1,0 +1,66 @@
+"""One connection to a SQLite file, which takes any Python string."""
+
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+# SQLite's own waits grow to 100 ms, which starves a writer among many. Waiting in short rounds does not.
+_BUSY_ROUND_SECONDS = 0.02
+
+
+class Connection(sqlite3.Connection):
+    inode: int | None = None
+    reusable = True
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        try:
+            return super().execute(sql, parameters)
+        except UnicodeEncodeError:  # Values are bound before the statement runs, so nothing is done twice.
+            return super().execute(sql, _storable_values(parameters))
+
+    def executemany(self, sql: str, rows: Iterable[Any], /) -> sqlite3.Cursor:
+        return super().executemany(sql, map(_storable_values, rows))
+
+
+def connect(path: Path, options: str, inode: int | None) -> Connection:
+    """`inode` is the file's as seen before the call, by which a file that was replaced since is recognised."""
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?{options}",
+        uri=True,
+        timeout=_BUSY_ROUND_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=Connection,
+    )
+    connection.inode = inode
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+def format_version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def begin(connection: sqlite3.Connection, write: bool) -> int:
+    if not connection.in_transaction:  # A reader that found the file busy is still in the one that it began.
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    return format_version(connection)
+
+
+def empty_wal(connection: sqlite3.Connection) -> None:
+    busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if busy:
+        raise BlockingIOError("a reader still uses the WAL")
+
+
+def storable(text: str) -> str:
+    """SQLite refuses the lone surrogates that stand for undecodable bytes in arguments and paths."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _storable_values(values: Any) -> Any:
+    if isinstance(values, dict):
+        return dict(zip(values, _storable_values(values.values()), strict=True))
+    return [storable(value) if isinstance(value, str) else value for value in values]
