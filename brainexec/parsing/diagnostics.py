@@ -119,7 +119,7 @@ def read_totals(
     for line in lines:
         if (match := summary.match(line.text)) and (above in ends or not only_beneath):
             fields = {name: value for name, value in match.groupdict().items() if value}
-            failed = True if "failed" in fields else False if "passed" in fields else None
+            failed = "failed" in fields if fields.keys() & {"failed", "passed"} else None
             text = fields.get("failed") or fields.get("passed") or fields["neither"]
             totals.append(Totals([line], f"{tool}: {text}", failed, complete="stopped" not in fields))
         above = line.number if line.text else above
@@ -144,7 +144,9 @@ def with_remarks(totals: Iterable[Totals], lines: Sequence[Line], remark: re.Pat
 
 def severity_named(word: str) -> Severity:
     word = word.lower()
-    return "warning" if word in _WARNINGS else "note" if word in _NOTES else "error"
+    if word in _WARNINGS:
+        return "warning"
+    return "note" if word in _NOTES else "error"
 
 
 def _continuation(layout: DiagnosticFormat, line: Line, below: Line | None, after_blank: bool) -> list[_Part]:

@@ -96,6 +96,11 @@ def listed(names: Sequence[str], most: int, separator: str = ", ") -> str:
     return separator.join(names) if rest <= 1 else f"{separator.join(names[:most])} and {rest} more"
 
 
+def capped(text: str, most: int) -> str:
+    """The first `most` characters, and an ellipsis if there were more."""
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
 def relative_path(path: str, cwd: str) -> str:
     return path.removeprefix(f"{cwd.rstrip('/')}/") if cwd else path
 

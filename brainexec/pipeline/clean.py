@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brainexec.base.escapes import strip_escapes
-from brainexec.parsing.lines import LONGEST_TEXT, Line
+from brainexec.parsing.lines import LONGEST_TEXT, Line, capped
 from brainexec.pipeline.blocks import GAP
 from brainexec.pipeline.identify import Identity
 from brainexec.pipeline.meters import settle, without_curl_meter
@@ -54,7 +54,7 @@ def clean(sample: Sample, identity: Identity) -> Cleaned:
     texts = [text for _, text in plain]
     peeled = list(map(Peeled, texts)) if identity.quotes_files else peel(texts)
     lines = [
-        Line(number, _capped(line.text.rstrip()), line.text, line.stream, line.stamp)
+        Line(number, capped(line.text.rstrip(), LONGEST_TEXT), line.text, line.stream, line.stamp)
         for (number, _), line in zip(plain, peeled, strict=True)
     ]
     return Cleaned(plain, lines)
@@ -64,7 +64,3 @@ def _without_curl(numbered: Numbered, sample: Sample) -> Numbered:
     if not any("% Received" in piece for _, piece in sample.pieces):
         return numbered
     return list(without_curl_meter(numbered))
-
-
-def _capped(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
-from brainexec.parsing import Diagnostic, Failure, Totals, grouped, listed
+from brainexec.parsing import Diagnostic, Failure, Totals, capped, grouped, listed
 from brainexec.pipeline.parse import Claim
 
 _MOST_NAMED = 5
@@ -77,7 +77,7 @@ def changes_between(now: Outcome, before: Outcome, succeeded: bool) -> dict[str,
         silent = ToolOutcome(complete_runs=earlier.complete_runs or 1) if succeeded and not earlier.failures else None
         if current := now.get(tool, silent):
             for kind, name in _changes(current, earlier):
-                changes[kind].append(name if len(name) <= _LONGEST_NAME else name[:_LONGEST_NAME] + "…")
+                changes[kind].append(capped(name, _LONGEST_NAME))
     return changes
 
 

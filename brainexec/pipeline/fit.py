@@ -12,7 +12,11 @@ from brainexec.pipeline.clean import Numbered
 _SHARE = 0.7
 _LARGEST_BLOCK = 0.6
 _ATTEMPTS = 12
+_FIRST_RETREAT = 20
+"""Characters given up after an attempt that came out too long. It doubles with each."""
 _MOST_LABELS = 5
+_MOST_LAST_LINES = 10
+_ROOM_FOR_A_MARK = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +39,14 @@ def fit(blocks: Sequence[Block], room: Room) -> Fitted:
         fitted = _render(blocks, _choose(blocks, allowance), room)
         if len(fitted.text) <= room.budget:
             return fitted
-        allowance = int(allowance * room.budget / len(fitted.text)) - 20 * 2**attempt
+        allowance = int(allowance * room.budget / len(fitted.text)) - _FIRST_RETREAT * 2**attempt
     return _render([replace(block, label="") for block in blocks], {}, room)
 
 
 def fit_page(lines: Numbered, last_line: int, room: Room) -> Fitted:
     """The first page of exact text. After a failure the last lines come too, since they say why."""
     ending = _last_lines(lines, room.budget // 10) if room.failed else []
-    left = room.budget - sum(len(text) + 1 for _, text in ending) - 100
+    left = room.budget - sum(len(text) + 1 for _, text in ending) - _ROOM_FOR_A_MARK
     page: list[tuple[int, str]] = []
     for number, text in lines[: len(lines) - len(ending)]:
         if len(text) >= left or (page and number != page[-1][0] + 1):
@@ -56,7 +60,8 @@ def fit_page(lines: Numbered, last_line: int, room: Room) -> Fitted:
         rows += [lines[len(page)][1][:left], room.mark(first, last, f"go on at offset {left} of line {first}")]
     elif first <= last:
         rows.append(room.mark(first, last))
-    return Fitted("\n".join([*rows, *(text for _, text in ending)]), [number for number, _ in page + ending], True)
+    rows += [text for _, text in ending]
+    return Fitted("\n".join(rows), [number for number, _ in page + ending], cut=True)
 
 
 def share_budget(wanted: Sequence[int], budget: int) -> list[int]:
@@ -72,7 +77,7 @@ def _last_lines(lines: Numbered, allowance: int) -> list[tuple[int, str]]:
     ending: list[tuple[int, str]] = []
     for number, text in reversed(lines[1:]):
         allowance -= len(text) + 1
-        if allowance < 0 or len(ending) == 10:
+        if allowance < 0 or len(ending) == _MOST_LAST_LINES:
             break
         ending.insert(0, (number, text))
     return ending
@@ -144,7 +149,7 @@ def _render(blocks: Sequence[Block], chosen: dict[int, str], room: Room) -> Fitt
         else:
             rows += [text] if text else []
             waiting.append(block)
-    return Fitted("\n".join([*rows, *_marks(waiting, room)]), shown, len(chosen) < len(blocks))
+    return Fitted("\n".join([*rows, *_marks(waiting, room)]), shown, cut=len(chosen) < len(blocks))
 
 
 def _marks(cut: Sequence[Block], room: Room) -> list[str]:

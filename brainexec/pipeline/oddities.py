@@ -83,7 +83,9 @@ def _kind(value: str) -> str:
         return "empty"
     if _QUANTITY.fullmatch(value):
         return "number"
-    return "date" if _DATE.match(value) else "code" if _WITH_DIGITS.match(value) else "word"
+    if _DATE.match(value):
+        return "date"
+    return "code" if _WITH_DIGITS.match(value) else "word"
 
 
 def _outliers(counts: Counter[str]) -> set[str]:
@@ -91,8 +93,10 @@ def _outliers(counts: Counter[str]) -> set[str]:
     by_unit: dict[str, list[tuple[float, str]]] = {}
     for value in counts:
         if measured := _measure(value):
-            by_unit.setdefault(measured[1], []).append((measured[0], value))
-    ordered = sorted(by_unit[max(by_unit, key=lambda unit: len(by_unit[unit]))]) if by_unit else []
+            number, unit = measured
+            by_unit.setdefault(unit, []).append((number, value))
+    of_usual_unit: list[tuple[float, str]] = max(by_unit.values(), key=len, default=[])
+    ordered = sorted(of_usual_unit)
     if len(ordered) < len(counts) * _MEASURED_SHARE:
         return set()
     most = min(_MOST_OUTLIERS, len(ordered) // _VALUES_PER_OUTLIER)

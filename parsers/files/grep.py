@@ -91,9 +91,11 @@ def _row(hit: Hit, words: Sequence[str]) -> tuple[Line, str]:
     for start, end in found or [(reached, reached + _WINDOW)]:
         if end > reached and windows < _MOST_WINDOWS:
             start = max(start - _WINDOW // 2, reached)
-            shown += "…" * (start > reached) + text[start : end + _WINDOW]
+            shown += ("…" if start > reached else "") + text[start : end + _WINDOW]
             reached, windows = end + _WINDOW, windows + 1
-    return hit.line, f"{shown}{'…' * (reached < len(text))} [of {len(text)} characters]"
+    if reached < len(text):
+        shown += "…"
+    return hit.line, f"{shown} [of {len(text)} characters]"
 
 
 def _survey(files: Sequence[Sequence[Hit]], words: Sequence[str], budget: int) -> Iterator[Finding]:

@@ -137,7 +137,10 @@ def _line_end_remarks(patch: _Patch) -> list[str]:
     removed = {line.text[1:]: line.whole[1:] for line in lines if line.text.startswith("-")}
     added = [line for line in lines if line.text.startswith("+")]
     differ = any(removed.get(line.text[1:], line.whole[1:]) != line.whole[1:] for line in added)
-    return ["CRLF"] * _is_all_crlf(patch) + ["some lines differ only in trailing space or CR"] * differ
+    remarks = ["CRLF"] if _is_all_crlf(patch) else []
+    if differ:
+        remarks.append("some lines differ only in trailing space or CR")
+    return remarks
 
 
 def _is_all_crlf(patch: _Patch) -> bool:

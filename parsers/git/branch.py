@@ -25,6 +25,8 @@ def parse(output: Output) -> Iterator[Finding]:
         else:
             text = f"{row['mark']} {row['name']} {row['hash']} {rest}".lstrip()
             yield Note([line], text, Rank.CONTEXT if row["mark"] == "*" else Rank.DETAIL)
-    for run in stretches(output.lines, _PLAIN.match) if not rows else ():
+    if rows:
+        return
+    for run in stretches(output.lines, _PLAIN.match):
         remarks = {row["name"]: row["alias"] or _MARKS[row["mark"]] for _, row in matching(run, _PLAIN)}
         yield Paths(run, list(remarks), remarks=remarks)

@@ -32,7 +32,8 @@ def _read_checks(output: Output) -> Iterator[Finding]:
     counts = Counter(check["state"] for _, check in checks)
     passed = not output.partial and counts["pass"] > 0 and counts.keys() <= {"pass", "skipping"}
     text = "checks: " + ", ".join(f"{count} {state}" for state, count in counts.items())
-    yield Totals([checks[0][0]], text, failed=True if counts["fail"] else False if passed else None)
+    failed = counts["fail"] > 0
+    yield Totals([checks[0][0]], text, failed=failed if failed or passed else None)
     for alike in grouped(checks, lambda pair: pair[1]["state"]):
         state = alike[0][1]["state"]
         if state in ("fail", "cancel"):

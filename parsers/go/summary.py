@@ -34,12 +34,13 @@ def totals(packages: Sequence[Package], failures: int, output: Output) -> Totals
     good = [match for match in matches if match["outcome"] == "ok  " and "[no tests to run]" not in match["rest"]]
     cached = sum("(cached)" in match["rest"] for match in good)
     idle = len(matches) - len(bad) - len(good)
+    idle_remark = f"{idle} ran no tests" if good or bad else "no tests ran"
     unfinished = bool(packages[-1].tests) and not packages[-1].closing
     parts = [
         ", ".join(f"{count} {outcome}" for outcome, count in counts.items() if count),
         f"FAIL {listed(bad, _MOST_NAMED)}" if bad else "",
         f"{plural(len(good), 'package')} ok" + (f" ({cached} cached)" if cached else "") if good else "",
-        f"{idle} ran no tests" if idle and (good or bad) else "no tests ran" if idle else "",
+        idle_remark if idle else "",
         "a package has no result" if unfinished else "",
         "in the lines shown" if output.partial else "",
     ]

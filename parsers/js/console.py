@@ -29,8 +29,9 @@ def console_notes(printed: Sequence[Printed], any_failed: bool) -> Iterator[Find
     shown, counted = [], []
     for alike in repeats:
         first = alike[0]
-        is_bystander = any_failed and not first.near_failure
-        allowance = _ALLOWANCE if not is_bystander else _ALLOWANCE_OF_BYSTANDERS if first.is_warning else 0
+        allowance = _ALLOWANCE
+        if any_failed and not first.near_failure:
+            allowance = _ALLOWANCE_OF_BYSTANDERS if first.is_warning else 0
         size = len(first.source) + sum(len(text) for text in texts(first.message))
         if spent + size <= allowance:
             spent += size
@@ -51,7 +52,7 @@ def console_notes(printed: Sequence[Printed], any_failed: bool) -> Iterator[Find
 
 def _note(messages: Sequence[Sequence[Printed]]) -> Note:
     first = messages[0][0]
-    said = ["\n  ".join(texts(alike[0].message)) + f" ×{len(alike)}" * (len(alike) > 1) for alike in messages]
+    said = ["\n  ".join(texts(alike[0].message)) + (f" ×{len(alike)}" if len(alike) > 1 else "") for alike in messages]
     row = " | ".join(said)
     body = f" {row}" if len(row) <= _LONGEST_ROW and "\n" not in row else "".join(f"\n  {text}" for text in said)
     lines = [line for alike in messages for each in alike for line in (*each.framing, *each.message)]

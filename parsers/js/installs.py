@@ -18,7 +18,8 @@ def deprecations(output: Output, found: Sequence[tuple[Line, re.Match[str]]]) ->
         if len(found) <= _MOST_WITH_ADVICE or _name(match["package"]) in asked_for:
             yield Note([line], f"deprecated {match['package']}: {match['advice']}", Rank.WARNING)
         else:
-            rest.append((line, match["package"] + " (security)" * bool(_SECURITY.search(match["advice"]))))
+            remark = " (security)" if _SECURITY.search(match["advice"]) else ""
+            rest.append((line, match["package"] + remark))
     names = sorted(dict.fromkeys(name for _, name in rest), key=lambda name: " " not in name)
     yield Note([line for line, _ in rest], f"deprecated: {listed(names, MOST_NAMED)}", Rank.WARNING)
 

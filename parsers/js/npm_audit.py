@@ -44,7 +44,8 @@ def _entry(entry: Section) -> Note:
     advisories = [f"{part['title']} {part['id'] or part['url']}" for part in parts if part["title"]]
     rows += [listed(advisories, _MOST_ADVISORIES, "\n  ")] if advisories else []
     if nested := [path for path in every("path") if path != f"node_modules/{entry.match['name']}"]:
-        rows.append(f"{'also ' * (nested != every('path'))}at {listed(nested, _MOST_DEPENDENTS)}")
+        lead = "at" if nested == every("path") else "also at"
+        rows.append(f"{lead} {listed(nested, _MOST_DEPENDENTS)}")
     fix = [*(f"fix: {each}" for each in every("fix")), *(f"installs {each}" for each in every("consequence"))]
     rows += [", ".join(fix)] if fix else every("unfixed")
     is_grave = {"high", "critical"} & set(every("severity"))

@@ -31,10 +31,11 @@ _CONFLICT_BODY = re.compile(r"\s|$|While resolving|Found:|Could not resolve|Conf
 def parse(output: Output) -> Iterator[Finding]:
     yield output.noise(_NOISE)
     for line, summary in matching(output.lines, _SUMMARY):
-        yield Note([line], summary["changes"] + " (dry run)" * output.has_flag("--dry-run"), Rank.CONTEXT)
+        remark = " (dry run)" if output.has_flag("--dry-run") else ""
+        yield Note([line], summary["changes"] + remark, Rank.CONTEXT)
     for advice in sections(output.lines, _FIX, within=_FIX_COMMAND):
         if advice.body:
-            breaking = " (breaking changes)" * ("including breaking" in advice.head.text)
+            breaking = " (breaking changes)" if "including breaking" in advice.head.text else ""
             yield Note(advice.lines, f"fix: {advice.body[0].text.strip()}{breaking}", Rank.WARNING)
     warnings = [line for run in messages(output.lines, WARNING) for line in run]
     yield from deprecations(output, list(matching(warnings, _DEPRECATED)))

@@ -23,5 +23,6 @@ def parse(output: Output) -> Iterator[Finding]:
             "Depended by": len({row.get("Depended by") for row in rows}) == 1,
         }
         titles = [title for title in header if not idle.get(title)]
-        yield Totals([table.head], f"npm: {len(rows)} outdated" + " (Wanted = Current in all)" * idle["Wanted"])
+        remark = " (Wanted = Current in all)" if idle["Wanted"] else ""
+        yield Totals([table.head], f"npm: {len(rows)} outdated{remark}")
         yield Table(table.lines, titles, [[row[title] for title in titles] for row in rows])

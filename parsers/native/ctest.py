@@ -49,7 +49,7 @@ def parse(output: Output) -> Iterator[Finding]:
     counts: Counter[str] = Counter()
     for result in results:
         name, status = result.match.group("name", "status")
-        outcome = "passed" if status == "Passed" else "skipped" if _NOT_RUN.match(status) else "failed"
+        outcome = _outcome(status)
         counts[outcome] += 1
         printed = verbose.pop(result.match["id"], [])
         yield Noise([line for line in printed if not line.text])
@@ -74,6 +74,12 @@ def _totals(summaries: Sequence[tuple[Line, re.Match[str]]], seen: Counter[str],
     counts = {"failed": failed, "passed": total - failed - skipped, "skipped": max(skipped, seen["skipped"])}
     lines = [line for line, _ in summaries]
     return count_totals(lines, "ctest", counts, complete=not (failed and output.has_flag("--stop-on-failure")))
+
+
+def _outcome(status: str) -> str:
+    if status == "Passed":
+        return "passed"
+    return "skipped" if _NOT_RUN.match(status) else "failed"
 
 
 def _verbose_output(lines: Sequence[Line]) -> dict[str, list[Line]]:

@@ -11,6 +11,7 @@ from brainexec.parsing import (
     Output,
     Rank,
     Totals,
+    capped,
     grouped,
     listed,
     matching,
@@ -66,7 +67,7 @@ def _build(lines: Sequence[Line], partial: bool) -> Iterator[Finding]:
         if number not in last_state:
             yield Note([first], f"unfinished: {first.text[:_LONGEST_TITLE]}")
         elif step["instruction"] == "RUN" and last_state[number] == "DONE" and not stopped:
-            yield Note([first], first.text[:_LONGEST_TITLE] + "…" * (len(first.text) > _LONGEST_TITLE))
+            yield Note([first], capped(first.text, _LONGEST_TITLE))
     errors = [(line, match) for line, match in states if match["state"] == "ERROR"]
     unsolved = list(matching(lines, _UNSOLVED))
     # Outside the Dockerfile's steps an error may be harmless, as when a cache cannot be imported.

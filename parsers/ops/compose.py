@@ -24,6 +24,6 @@ def parse(output: Output) -> Iterator[Finding]:
     recreated = {match["name"] for _, match in events if match["state"] == "Recreated"}
     for alike in grouped(latest.values(), lambda each: (each[1]["kind"], each[1]["state"])):
         kind, state = alike[0][1]["kind"] or "Image", alike[0][1]["state"]
-        names = [match["name"] + " (recreated)" * (match["name"] in recreated) for _, match in alike]
+        names = [match["name"] + (" (recreated)" if match["name"] in recreated else "") for _, match in alike]
         rank = Rank.ERROR if state == "Error" else Rank.DETAIL
         yield Note([line for line, _ in alike], f"{kind} {state}: {listed(names, _MOST_NAMED)}", rank)

@@ -60,7 +60,9 @@ def _migrations(migrated: Sequence[tuple[Line, re.Match[str]]]) -> Iterator[Note
     for alike in grouped(migrated, lambda pair: pair[1].group("verb", "app", "result")):
         first = alike[0][1]
         names = [match["name"] for _, match in alike]
-        verb = first["verb"].lower().replace("ying", "ied") + " (faked)" * (first["result"] == "FAKED")
+        verb = first["verb"].lower().replace("ying", "ied")
+        if first["result"] == "FAKED":
+            verb += " (faked)"
         span = f"{names[0]} to {names[-1]} ({plural(len(names), 'migration')})"
         text = f"{verb} {first['app']}.{span if len(names) > _MOST_MIGRATIONS else ', '.join(names)}"
         yield Note([line for line, _ in alike], text, Rank.DETAIL)

@@ -35,7 +35,9 @@ def parse(output: Output) -> Iterator[Finding]:
         command = "" if ended["command"] in announced else f" from {ended['command']}"
         yield Note([line], f"{ended['name']}: exit {ended['code']}{command}", Rank.CONTEXT)
     results = [
-        Result(line, match["name"], _OUTCOMES.get(match["word"], "failed"), "ignored" * ("IGNORED" in match["word"]))
+        Result(
+            line, match["name"], _OUTCOMES.get(match["word"], "failed"), "ignored" if "IGNORED" in match["word"] else ""
+        )
         for pattern in _RESULTS
         for line, match in matching(output.lines, pattern)
     ]

@@ -125,4 +125,5 @@ def _totals(
     unrun = any(each.match["owner"].startswith(_NOT_LOADED) or each.match["method"] in _SET_UP for each in reports)
     stopped = bad > 0 and output.has_flag("-f", "--failfast")
     unexplained = verdict["word"] == "FAILED" and not (counts.get("failed") or counts.get("error"))
-    return count_totals(lines, "unittest", counts, problem="failed" * unexplained, complete=not (unrun or stopped))
+    problem = "failed" if unexplained else ""
+    return count_totals(lines, "unittest", counts, problem=problem, complete=not (unrun or stopped))

@@ -190,15 +190,21 @@ def _pair_text(key: str, value: str) -> str:
 
 
 def _named_level(name: str, python_scale: bool) -> Level | None:
-    """Numbers are syslog's (3 is an error), Python's (40) or pino's and Bunyan's (50)."""
+    """Numbers are syslog's (3 is an error), Monolog's (400), Python's (40) or pino's and Bunyan's (50)."""
     if not (name.isascii() and name.isdigit() and len(name) <= 3):
         return _GLOG_LEVELS.get(name, _LEVELS.get(name.lower()))
     number = int(name)
-    if number < 10:
-        return Level.ERROR if number <= 3 else Level.WARNING if number == 4 else Level.PLAIN
-    error_from = 400 if number >= 100 else 40 if python_scale else 50
-    warning_from = 300 if number >= 100 else error_from - 10
-    return Level.ERROR if number >= error_from else Level.WARNING if number >= warning_from else Level.PLAIN
+    if number < 10:  # Only syslog counts downwards.
+        is_error, is_warning = number <= 3, number == 4
+    elif number >= 100:
+        is_error, is_warning = number >= 400, number >= 300
+    elif python_scale:
+        is_error, is_warning = number >= 40, number >= 30
+    else:
+        is_error, is_warning = number >= 50, number >= 40
+    if is_error:
+        return Level.ERROR
+    return Level.WARNING if is_warning else Level.PLAIN
 
 
 def _first_key(fields: Mapping[str, object], keys: Sequence[str]) -> str:
@@ -220,4 +226,6 @@ def _shape(tokens: Sequence[str], level: Level) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _kind(token: str) -> str:
-    return NUMBER if _DIGIT.search(token) else NAME if _PATH.search(token) else token
+    if _DIGIT.search(token):
+        return NUMBER
+    return NAME if _PATH.search(token) else token

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from brainexec.parsing import Level, Rank, level_of, listed, plural
+from brainexec.parsing import Level, Rank, capped, level_of, listed, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.folding.documents import Document, Literal
 from brainexec.pipeline.rendering.records import survey
@@ -113,7 +113,9 @@ def _skeleton(value: Any, summarised: set[int], allowance: int) -> str:
             return f"{opening}…{plural(len(node), noun)}{closing}"
         pairs = [(f"{dump(str(key))}:", node[key]) for key in node] if noun == "key" else [("", each) for each in node]
         parts = [name + sketch(child, depth - 1, most) for name, child in pairs[:most]]
-        return opening + ",".join(parts + [f"…{len(node) - most} more"] * (len(node) > most)) + closing
+        if len(node) > most:
+            parts.append(f"…{len(node) - most} more")
+        return opening + ",".join(parts) + closing
 
     text = ""
     for depth, most in ((8, 100), (5, 60), (4, 40), (3, 40), (2, 40), (1, 100), (1, 20)):
@@ -204,5 +206,4 @@ def _as_tags(items: Sequence[Any]) -> dict[str, Any]:
 
 
 def _clipped(text: str, most: int) -> str:
-    text = text.replace("\n", "\\n")
-    return text if len(text) <= most else text[:most] + "…"
+    return capped(text.replace("\n", "\\n"), most)

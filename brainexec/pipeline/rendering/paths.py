@@ -15,7 +15,12 @@ _SHORT_LIST = 12
 _WORTH_A_FOLDER = 4
 _MOST_BUDGETS = 2
 _MOST_VENDORED = 40
+_MOST_PACKAGES = 8
 _EXAMPLES = 3
+_FOLDER_SIZES_IN_FULL = (200, 50, 20, 8, _EXAMPLES)
+"""Tried in turn: a folder with more paths than this is only counted."""
+_SHARE_IN_FULL = 0.9
+_SHARE_OF_COUNTS = 0.8
 _ANY_DEPTH = 64
 _ROOM_FOR_A_NAME = 120
 _DIGITS = re.compile(r"\d+")
@@ -42,7 +47,8 @@ def render_paths(found: Paths, room: Room) -> Iterator[Block]:
     if found.label:
         text = f"{found.label}: {text}" if len(rows) == 1 else "\n  ".join([f"{found.label}:", *rows])
     # Names cannot be guessed, so a list that is somewhat over the budget gets the room of exact text.
-    yield Block(numbers, text, found.rank, noun="path", count=len(found.paths), exact=len(text) > room.budget * 0.9)
+    exact = len(text) > room.budget * _SHARE_IN_FULL
+    yield Block(numbers, text, found.rank, noun="path", count=len(found.paths), exact=exact)
 
 
 def _long_list(found: Paths, paths: Sequence[str], budget: int) -> tuple[list[str], str]:
@@ -51,7 +57,7 @@ def _long_list(found: Paths, paths: Sequence[str], budget: int) -> tuple[list[st
         rows = [_folder_row(listing, each) for each in grouped(paths, _folder)]
         if sum(len(row) + 3 for row in rows) <= budget * _MOST_BUDGETS:
             return rows, left_out
-    return _within(found, paths, int(budget * 0.8)), "every name"
+    return _within(found, paths, int(budget * _SHARE_OF_COUNTS)), "every name"
 
 
 def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[str]]:
@@ -64,7 +70,7 @@ def _split_vendored(paths: Sequence[str], room: Room) -> tuple[list[str], list[s
     rows = []
     for inside in grouped(vendored, lambda match: match["folder"]):
         packages = Counter(match["package"] for match in inside).most_common()
-        counts = listed([f"{name} {count}" if count > 1 else name for name, count in packages], 8)
+        counts = listed([f"{name} {count}" if count > 1 else name for name, count in packages], _MOST_PACKAGES)
         is_cache = _CACHE.search(inside[0]["folder"])
         rows.append(f"{inside[0]['folder']} {len(inside)} counted only" + ("" if is_cache else f": {counts}"))
     if len(rows) > _SHORT_LIST:
@@ -79,7 +85,7 @@ def _within(found: Paths, paths: Sequence[str], allowance: int) -> list[str]:
         folders = grouped(paths, partial(_folder, depth=depth))
         shown = max(1, allowance // len(folders) // _ROOM_FOR_A_NAME)
         forms = [(len(each), _folder_row(found, each, depth), _counted(found, each, depth, shown)) for each in folders]
-        for most in (200, 50, 20, 8, _EXAMPLES):
+        for most in _FOLDER_SIZES_IN_FULL:
             rows = [in_full if size <= most else counted for size, in_full, counted in forms]
             if sum(len(row) + 3 for row in rows) <= allowance:
                 return rows

@@ -6,10 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from brainexec.parsing import listed
+from brainexec.parsing import capped, listed
 from brainexec.pipeline.oddities import odd_positions
 
 _MOST_FIELDS = 40
+_MOST_FIELDS_ONLY_NAMED = 60
+_MOST_FIELDS_SURVEYED = 400
+_RECORDS_PER_RARE_FIELD = 20
+"""A field that fewer than one in so many records have is not described."""
 _MOST_VALUES = 8
 _MOST_WORDS = 16
 _MOST_OUTSIDE_A_RANGE = 3
@@ -31,14 +35,15 @@ def survey(records: Sequence[Mapping[str, str]]) -> Survey:
     names = Counter(name for record in records for name in record)
     odd_fields: dict[int, list[str]] = defaultdict(list)
     lines = []
-    for name, count in names.most_common(_MOST_FIELDS * 10):
+    for name, count in names.most_common(_MOST_FIELDS_SURVEYED):
         values = [record.get(name, _ABSENT) for record in records]
         for index in odd_positions(values):
             odd_fields[index].append(name)
-        if count * 20 >= len(records):
+        if count * _RECORDS_PER_RARE_FIELD >= len(records):
             lines.append(f"{name}: {describe(values)}")
     if len(lines) > _MOST_FIELDS:
-        lines[_MOST_FIELDS:] = ["also: " + listed([line.partition(": ")[0] for line in lines[_MOST_FIELDS:]], 60)]
+        others = [line.partition(": ")[0] for line in lines[_MOST_FIELDS:]]
+        lines[_MOST_FIELDS:] = [f"also: {listed(others, _MOST_FIELDS_ONLY_NAMED)}"]
     return Survey(lines, sorted(odd_fields, key=lambda index: (-len(odd_fields[index]), index)), odd_fields)
 
 
@@ -72,4 +77,4 @@ def _number(value: str) -> float | None:
 
 
 def _short(value: str) -> str:
-    return "(empty)" if not value else value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"
+    return capped(value, _LONGEST_VALUE) or "(empty)"

@@ -8,7 +8,9 @@ from brainexec.pipeline.blocks import Room
 
 _MOST_FRAMES = 4
 _MOST_CAUSES = 6
+_MIDDLE_CAUSES = slice(2, -3)
 _MOST_MESSAGE_LINES = 12
+_MOST_ALARMING_LINES = 3
 _LONGEST_LINE = 500
 _LONGEST_SOURCE = 160
 _INSTALLED_PACKAGE = re.compile(r".*[/\\](?:site|dist)-packages[/\\](?=(?P<package>[^/\\]+[/\\]))")
@@ -22,10 +24,11 @@ def places(frames: Sequence[Frame], room: Room, *, functions: bool = False) -> l
     for frame in _own(frames):
         distinct.setdefault((frame.path, frame.line), frame)
     names = [_path(path, room) + (f":{line}" if line else "") for path, line in distinct]
-    for index, frame in enumerate(distinct.values() if functions else ()):
-        function = _FUNCTION_NAME.search(frame.function)
-        if function and (index == 0 or function["name"].startswith("test")):
-            names[index] += f" in {function['name']}"
+    if functions:
+        for index, frame in enumerate(distinct.values()):
+            function = _FUNCTION_NAME.search(frame.function)
+            if function and (index == 0 or function["name"].startswith("test")):
+                names[index] += f" in {function['name']}"
     return names if len(names) <= _MOST_FRAMES else [*names[: _MOST_FRAMES - 1], "…", names[-1]]
 
 
@@ -58,7 +61,8 @@ def trace_text(trace: Trace, room: Room) -> str:
     surfaced, *causes = dict.fromkeys(rows or [""])
     causes = [text if text.startswith(_NOT_A_CAUSE) else f"caused by {text}" for text in causes]
     if len(causes) > _MOST_CAUSES:
-        causes[2:-3] = [room.mark(trace.lines[0].number, trace.lines[-1].number, f"{len(causes) - 5} more causes")]
+        left_out = f"{len(causes[_MIDDLE_CAUSES])} more causes"
+        causes[_MIDDLE_CAUSES] = [room.mark(trace.lines[0].number, trace.lines[-1].number, left_out)]
     return "\n  ".join([surfaced, *causes])
 
 
@@ -66,7 +70,7 @@ def _thrown_text(thrown: Thrown, where: str, trace: Trace, room: Room) -> str:
     head, *rest = thrown.message or [""]
     if len(rest) > _MOST_MESSAGE_LINES + 2:
         middle = slice(_MOST_MESSAGE_LINES - 4, -3)
-        alarming = [text for text in rest[middle] if level_of(text) >= Level.TROUBLE][:3]
+        alarming = [text for text in rest[middle] if level_of(text) >= Level.TROUBLE][:_MOST_ALARMING_LINES]
         rest[middle] = [room.mark(trace.lines[0].number, trace.lines[-1].number, "the whole message"), *alarming]
     head, *rest = (_clipped(text, _LONGEST_LINE, trace, room) for text in (head, *rest))
     source = [f"> {_clipped(thrown.source, _LONGEST_SOURCE, trace, room)}"] if thrown.source else []
