@@ -171,12 +171,14 @@ def test_output_that_ends_like_a_failure_of_ours_is_not_taken_for_one(brain):
     assert brain.execute("echo '[exit 1]'").text == "[exit 1]\n[exit 0]"
 
 
-@pytest.mark.parametrize("broken", ["identify", "clean", "Output", "fold", "fit", "estimate_tokens"])
+@pytest.mark.parametrize(
+    "broken", ["digest.identify", "digest.clean", "digest.Output", "fold.fold", "digest.fit", "digest.estimate_tokens"]
+)
 def test_fault_in_any_stage_costs_neither_the_last_words_nor_the_exit_code(brain, home, monkeypatch, broken):
     def explode(*arguments, **options):
         raise ValueError("a fault of ours")
 
-    monkeypatch.setattr(f"brainexec.pipeline.digest.{broken}", explode)
+    monkeypatch.setattr(f"brainexec.pipeline.{broken}", explode)
     reply = brain.execute("seq -f 'step %g finished' 300; echo it broke; exit 2")
     assert "\nit broke\n[exit 2" in reply.text
     assert "a fault of ours" in (home / "brainexec.log").read_text()

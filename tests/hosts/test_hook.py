@@ -36,10 +36,9 @@ def test_a_hook_exits_0_and_prints_nothing_whatever_it_is_given(folder, home, ar
     [("PreToolUse", ["sqlite3", "psutil"]), ("SessionStart", ["brainexec.pipeline.digest"]), ("PostToolUse", [])],
 )
 def test_an_event_imports_only_what_it_needs(claude, folder, home, event, unwanted):
-    script = "import sys; from brainexec.cli import main; main(); print(*sys.modules)"
-    command = [sys.executable, "-c", script, "hook", "claude-code", event]
+    command = [sys.executable, "-X", "importtime", "-m", "brainexec", "hook", "claude-code", event]
     done = subprocess.run(command, input=json.dumps(claude.payload(event)), cwd=folder, capture_output=True, text=True)
-    assert set(done.stdout.split()) & {"click", "rich", "mcp", "json", *unwanted} == {"json"}
+    assert set(done.stderr.split()) & {"click", "rich", "mcp", "json", *unwanted} == {"json"}
     assert not (home / "brainexec.log").exists()
 
 

@@ -23,6 +23,7 @@ def converse(machine, script, *prompts, allow=("Bash",), options=(), **environme
             "ANTHROPIC_API_KEY": "dummy",
             "ANTHROPIC_BASE_URL": model.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "MCP_TIMEOUT": "120000",  # On a busy machine our server can take longer than the default to start.
             "CLAUDE_CODE_TMPDIR": machine.environment["TMPDIR"],
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "ENABLE_TOOL_SEARCH": "false",

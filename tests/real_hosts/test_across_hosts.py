@@ -17,7 +17,7 @@ def test_a_task_begun_in_claude_code_is_resumed_in_codex_and_then_in_opencode(ma
         config.write('\n[mcp_servers.brainexec.tools.index]\napproval_mode = "approve"\n')
     handoff = claude.ours("index", kind="handoff", content="goal: refunds in cents\nnext: migrate the ledger table")
     steps = [claude.bash("seq -f 'migrating row %g' 1 300"), handoff, "The walrus module comes last."]
-    claude.converse(machine, {"begin": steps}, allow=("Bash", handoff.tool), MCP_TIMEOUT="120000")
+    claude.converse(machine, {"begin": steps}, allow=("Bash", handoff.tool))
     eventually(lambda: sessions(machine)[0]["ended"])
 
     progress = "goal: refunds in cents\nprogress: the ledger table is migrated\nnext: round at checkout"

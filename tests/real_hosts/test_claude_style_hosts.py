@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from brainexec import Brain
 from brainexec.archive.baseline import shown_by_host
 from brainexec.hosts.codex.trust import our_hooks
 from tests.real_hosts import codex, gemini, qwen
@@ -46,6 +47,9 @@ def test_the_whole_loop(machine, host):
     (machine.project / ".gitignore").write_text("*.txt\n")
     machine.brainexec("remember", "--approve", RULE)
     machine.brainexec("remember", "--approve", "--kind", "note", "The zeppelin pipeline deploys refunds on Tuesdays")
+    with Brain(machine.project, home=machine.home / ".brainexec") as brain:
+        for number in range(70):  # Newer notes crowd that one out of the brief, so that only recall can bring it.
+            brain.remember(f"Shelf {number} holds spare parts", kind="note", approve=True)
     steps = [
         driver.shell(NOISY),
         driver.shell("npm run test:green"),

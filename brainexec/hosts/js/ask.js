@@ -6,8 +6,10 @@ const HOOK_MILLISECONDS = 20_000;
 function ask(event, payload) {
   return new Promise((resolve, reject) => {
     const [program, ...leading] = HOOK;
-    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: HOOK_MILLISECONDS, windowsHide: true };
-    const child = spawn(program, [...leading, event], options);
+    const child = spawn(program, [...leading, event], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    // The timer of spawn's own `timeout` keeps the host alive when the program is missing.
+    const timer = setTimeout(() => child.kill(), HOOK_MILLISECONDS);
+    child.on("error", () => clearTimeout(timer)).on("close", () => clearTimeout(timer));
     const chunks = [];
     child.stdout.on("data", (chunk) => chunks.push(chunk));
     child.on("error", reject).on("close", () => resolve(Buffer.concat(chunks).toString()));
