@@ -89,7 +89,8 @@ class Brain:
         folder = self._workspace.resolve(cwd)
         _check_wait(wait)
         check_allowed(self._workspace, command, folder)
-        job = Job(self._workspace, command, folder, timeout, tty, Wishes(intent or "", raw, role))
+        wishes = Wishes(intent=intent or "", raw=raw, role=role)
+        job = Job(self._workspace, command, folder, timeout, tty=tty, wishes=wishes)
         return self._jobs.first_reply(job, wait, cancel)
 
     @checked
@@ -124,7 +125,7 @@ class Brain:
         `input` is typed into a `tty` run and entered.
         """
         _check_wait(wait)
-        return self._jobs.next_reply(id, input, wait, kill, cancel)
+        return self._jobs.next_reply(id, input, wait=wait, kill=kill, cancel=cancel)
 
     @checked
     def compress(
@@ -141,9 +142,9 @@ class Brain:
         """Store the output of a command that has already run, and answer as `execute` would have."""
         if abs(exit_code) >= 2**32:
             raise BrainError("exit_code does not fit in the 32 bits that any system gives it")
-        wishes = Wishes(intent or "", role=role)
+        folder, wishes = self._workspace.resolve(cwd), Wishes(intent=intent or "", role=role)
         return record_finished(
-            self._workspace, command, output, Ending(exit_code), self._workspace.resolve(cwd), wishes, explain
+            self._workspace, command, output, Ending(exit_code), cwd=folder, wishes=wishes, explain=explain
         )
 
     @checked

@@ -29,7 +29,7 @@ class Job:
     """A command that has been started, and its recording."""
 
     def __init__(
-        self, workspace: Workspace, command: str, cwd: Path, timeout: float, tty: bool, wishes: Wishes
+        self, workspace: Workspace, command: str, cwd: Path, timeout: float, *, tty: bool, wishes: Wishes
     ) -> None:
         self.cwd = cwd
         self.recording = Recording(workspace, command, cwd, wishes)
@@ -95,7 +95,9 @@ class Jobs:
                 del self._named[other]
         return self._news(job, name)
 
-    def next_reply(self, name: str, typed: str | None, wait: float | None, kill: bool, cancel: Cancel | None) -> Reply:
+    def next_reply(
+        self, name: str, typed: str | None, *, wait: float | None, kill: bool, cancel: Cancel | None
+    ) -> Reply:
         job = self._named.get(name)
         if job is None:
             return self._not_ours(name, typed)

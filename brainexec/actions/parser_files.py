@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -91,8 +91,6 @@ def _compile(file: ParserFile) -> ParserFile:
     from brainexec.pipeline.user_parser import load_user_parser
 
     try:
-        return ParserFile(
-            file.path, file.origin, file.fingerprint, file.text, parser=load_user_parser(file.path, file.text)
-        )
+        return replace(file, parser=load_user_parser(file.path, file.text))
     except BrainError as error:
-        return ParserFile(file.path, file.origin, file.fingerprint, file.text, problem=str(error))
+        return replace(file, problem=str(error))

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
-from brainexec.base.project import Project
 from brainexec.base.project_list import ProjectRecord
 from brainexec.memory.entries import Entry
 from brainexec.memory.library import Library
@@ -131,8 +130,7 @@ class Projects:
 
     @contextmanager
     def _opened(self, record: ProjectRecord) -> Iterator[Workspace]:
-        project = Project(record.id, Path(record.root), record.name)
-        with closing(Workspace(self._folder(record), self._workspace.home, project)) as workspace:
+        with closing(Workspace(self._folder(record), self._workspace.home, record.project)) as workspace:
             yield workspace
 
     def _view(self, record: ProjectRecord) -> ProjectView:

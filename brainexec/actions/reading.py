@@ -74,7 +74,8 @@ def _page(workspace: Workspace, id: str, count: int, source: _Source, lines: int
         notes.append(f"next: lines={shown_to} offset={going_on}")
     elif shown_to < last:
         notes.append(f"next: lines={shown_to + 1}-{last}")
-    return _Page(rows, notes, first, max(shown_to, first), (first, shown_to, offset, going_on) == (1, count, 0, 0))
+    whole = first == 1 and shown_to == count and not offset and not going_on
+    return _Page(rows, notes, first, max(shown_to, first), whole)
 
 
 def _line_range(lines: int | str | None, id: str, count: int) -> tuple[int, int]:
@@ -84,7 +85,8 @@ def _line_range(lines: int | str | None, id: str, count: int) -> tuple[int, int]
     if not match:
         raise BrainError(f"lines takes a number or a range, such as 120, 120-180 or 120-, not {lines!r}")
     first = int(match["first"])
-    last = int(match["last"]) if match["last"] else max(count, first) if match["dash"] else first
+    implied_last = max(count, first) if match["dash"] else first
+    last = int(match["last"] or implied_last)
     if not 1 <= first <= last:
         raise BrainError(f"lines {lines} is no range: lines count from 1, and the first comes before the last")
     if first > count:

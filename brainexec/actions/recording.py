@@ -188,6 +188,7 @@ def record_finished(
     command: str,
     output: str | bytes | Iterable[bytes],
     ending: Ending,
+    *,
     cwd: Path,
     wishes: Wishes,
     explain: bool = False,
@@ -196,7 +197,8 @@ def record_finished(
     recording = Recording(workspace, command, cwd, wishes)
     if isinstance(output, str):
         output = output.encode(errors="replace")
-    for piece in [output] if isinstance(output, bytes) else output:
+    pieces = [output] if isinstance(output, bytes) else output
+    for piece in pieces:
         recording.feed(piece)
     recording.finish(ending)
     return recording.reply(recording.digest_whole(), explain=explain)

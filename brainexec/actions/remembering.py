@@ -158,7 +158,8 @@ def _save_handoff(workspace: Workspace, given: Submission) -> Reply:
         "scope: a handoff belongs to its project": given.scope not in (None, "project"),
         "roles after the first: a handoff has one": other_roles,
     }
-    refused = [f"not saved: {each}" for each in [*saved.refused, *(reason for reason in unused if unused[reason])]]
+    reasons = [*saved.refused, *(reason for reason, applies in unused.items() if applies)]
+    refused = [f"not saved: {reason}" for reason in reasons]
     if saved.entry is None:
         raise BrainError("\n".join(refused) or "the handoff is empty")
     return Reply("\n".join([f"handoff saved as {saved.entry.id}", *refused]), saved.entry.id)

@@ -1,14 +1,12 @@
 """The brief on request, for this project or another."""
 
 from contextlib import closing
-from pathlib import Path
 
 from brainexec.actions.caller import Caller
 from brainexec.actions.conversation import HostedConversation
 from brainexec.actions.reply import Reply
 from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import Workspace
-from brainexec.base.project import Project
 
 _NOTHING = "nothing is remembered yet"
 
@@ -28,9 +26,8 @@ def preview(
 ) -> str:
     """What an agent would get. Nothing is noted and nothing is charged."""
     if project:
-        record = workspace.projects.find(project)
-        root = Path(record.root)
-        with closing(Workspace(root, workspace.home, Project(record.id, root, record.name))) as other:
+        found = workspace.projects.find(project).project
+        with closing(Workspace(found.root, workspace.home, found)) as other:
             return preview(other, role, task, session)
     if workspace.excluded:
         return _empty(workspace)

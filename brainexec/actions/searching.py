@@ -21,6 +21,7 @@ from brainexec.parsing import grouped, plural
 _LONGEST_TITLE = 80
 _TURNS_AMONG_OTHERS = 3
 _ROOM_FOR_NOTES = 200
+_ROOM_FOR_NOTES_ON_HITS = 150
 _HITS_OF_A_BATCH_QUERY = 5
 _AGE_UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"), (1, "s"))
 
@@ -70,16 +71,7 @@ def find(workspace: Workspace, query: Query) -> Found:
     if workspace.hides_runs and kind == "run":
         raise BrainError("a remote agent does not get the output of commands")
     if searches_runs:
-        if query.id:
-            workspace.require_visible(query.id)
-        stored = workspace.runs.search(
-            query.text,
-            id=query.id,
-            kind=None if query.id else "document" if workspace.hides_runs else kind,
-            role=workspace.memory.library.role(query.role),
-            regex=query.regex,
-            limit=query.limit,
-        )
+        stored = _search_stored(workspace, query)
     if workspace.excluded or (query.id and not in_conversation):
         return Found((), stored, ())
     workspace.settle(SHORT_WAIT_SECONDS)
@@ -88,15 +80,33 @@ def find(workspace: Workspace, query: Query) -> Found:
     try:
         if not in_conversation and kind not in ("run", "turn"):
             of_kind = None if kind == "memory" else kind
-            memories = matching_entries(workspace, query.text, of_kind, query.role, query.scope, query.regex, strict)
+            memories = matching_entries(
+                workspace,
+                query.text,
+                kind=of_kind,
+                role=query.role,
+                scope=query.scope,
+                regex=query.regex,
+                strict=strict,
+            )
         if local and not query.regex and kind in (None, "turn"):
             most = query.limit if kind or in_conversation else min(query.limit, _TURNS_AMONG_OTHERS)
-            turns = matching_turns(workspace, query.text, query.id, query.role, most, strict)
+            turns = matching_turns(workspace, query.text, session=query.id, role=query.role, limit=most, strict=strict)
     except DatabaseFault as fault:
         if not searches_runs:
             raise
         return Found((), stored, (), fault.cause)
     return Found(memories[: query.limit], stored, turns)
+
+
+def _search_stored(workspace: Workspace, query: Query) -> SearchResult:
+    if query.id:
+        workspace.require_visible(query.id)
+        kind = None
+    else:
+        kind = "document" if workspace.hides_runs else query.kind
+    role = workspace.memory.library.role(query.role)
+    return workspace.runs.search(query.text, id=query.id, kind=kind, role=role, regex=query.regex, limit=query.limit)
 
 
 def _remembered_rows(found: Found, room: int) -> list[str]:
@@ -119,9 +129,8 @@ def search_runs(workspace: Workspace, query: str, ids: Sequence[str], budget: in
         partial=any(result.partial for result in best),
         cut_short=any(result.cut_short for result in results),
     )
-    return (
-        f"{heading}\n{_render(merged, budget, 'no hits in these runs' if ids else 'not searched: nothing was saved')}"
-    )
+    nothing = "no hits in these runs" if ids else "not searched: nothing was saved"
+    return f"{heading}\n{_render(merged, budget, nothing)}"
 
 
 def age(moment: float) -> str:
@@ -131,7 +140,7 @@ def age(moment: float) -> str:
 
 def _render(result: SearchResult, budget: int, nothing: str) -> str:
     hits = list(result.hits)
-    while len(hits) > 1 and sum(len(row) + 1 for row in _rows(hits)) > budget - 150:
+    while len(hits) > 1 and sum(len(row) + 1 for row in _rows(hits)) > budget - _ROOM_FOR_NOTES_ON_HITS:
         del hits[-max(len(hits) // 8, 1) :]
     notes = []
     if hits and result.partial:

@@ -11,6 +11,7 @@ from brainexec.parsing import grouped, listed
 
 _MOST_RUNS = 500
 _MOST_NAMED = 10
+_LONGEST_COMMAND = 80
 
 
 def summary_of(workspace: Workspace, session: str) -> str:
@@ -38,4 +39,5 @@ def _with_role(deed: Deed) -> str:
 
 
 def describe_run(run: Run) -> str:
-    return f"`{clipped(' '.join(run.command.split()), 80)}`: {run.ending.describe() if run.ending else 'running'}"
+    command = clipped(" ".join(run.command.split()), _LONGEST_COMMAND)
+    return f"`{command}`: {run.ending.describe() if run.ending else 'running'}"

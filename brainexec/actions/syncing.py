@@ -10,7 +10,6 @@ from brainexec.actions import background
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.locks import holding
-from brainexec.base.project import Project
 from brainexec.sharing.sync.accounts import PERSONAL, TEAM, Account, load_account, load_accounts, save_account
 from brainexec.sharing.sync.announcements import Announcements
 from brainexec.sharing.sync.conversation_feed import ConversationFeed
@@ -118,8 +117,7 @@ def sync_all(workspace: Workspace, *, repair: bool = False) -> Outcome:
     total = sync(workspace, repair=repair)
     for record in workspace.projects.all():
         if record.id != workspace.project.id and not record.excluded:
-            root = Path(record.root)
-            outcome = sync(Workspace(root, workspace.home, Project(record.id, root, record.name)), repair=repair)
+            outcome = sync(Workspace(Path(record.root), workspace.home, record.project), repair=repair)
             errors = list(dict.fromkeys(total.errors + outcome.errors))
             total = Outcome(total.sent + outcome.sent, total.received + outcome.received, errors)
     return total
@@ -139,7 +137,10 @@ def _sync_account(home: Path, account: Account, streams: dict[str, Feed], repair
             for name, feed in streams.items():
                 exchange = Exchange(server, Cipher(key, f"{account.sort} {name}"), feed)
                 with _noting(outcome):
-                    exchange.repair() if repair else exchange.run()
+                    if repair:
+                        exchange.repair()
+                    else:
+                        exchange.run()
                 outcome.sent += exchange.sent
                 outcome.received += exchange.received
 

@@ -36,10 +36,15 @@ def _fits(value: object, annotation: Any) -> bool:
     if origin is Literal:
         return isinstance(value, str)  # The action names the choices.
     if origin is Sequence:
-        return isinstance(value, Sequence) and not isinstance(value, str) and all(_fits(v, parts[0]) for v in value)
+        return _is_list_of(value, parts[0])
     if origin is Iterable:
-        return isinstance(value, Iterable) and (not isinstance(value, Sequence) or _fits(value, Sequence[parts[0]]))  # type: ignore[valid-type]
+        # Looking at an iterator's items would use them up.
+        return _is_list_of(value, parts[0]) if isinstance(value, Sequence) else isinstance(value, Iterable)
     return isinstance(value, _ACCEPTED.get(annotation, annotation))
+
+
+def _is_list_of(value: object, annotation: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str) and all(_fits(item, annotation) for item in value)
 
 
 def _described(annotation: Any) -> str:

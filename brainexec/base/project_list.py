@@ -21,6 +21,10 @@ class ProjectRecord:
     parent: str | None = None
     excluded: bool = False
 
+    @property
+    def project(self) -> Project:
+        return Project(self.id, Path(self.root), self.name)
+
 
 class ProjectList:
     def __init__(self, home: Path) -> None:
@@ -143,8 +147,10 @@ def _as_mapped(project: Project, folder: Path, mapped: dict[str, str]) -> Projec
 
 def _mapped_in(project: Project, mapped: dict[str, str]) -> dict[str, str]:
     """A folder that was mapped in one worktree of a repository is mapped in all of them."""
+    if not _is_in_git(project):
+        return mapped
     moved = {}
-    for path, id in mapped.items() if _is_in_git(project) else ():
+    for path, id in mapped.items():
         other = find_project(Path(path))
         if other.id == project.id and Path(path).is_relative_to(other.root):
             moved[str(project.root / Path(path).relative_to(other.root))] = id

@@ -78,7 +78,8 @@ def doctor(as_json: bool) -> None:
         for subject, checks in report.items():
             show(subject)
             for check in checks:
-                show(f"  {check.state:8}{check.name}: {check.detail}" + f"\n{'':10}{check.mend}" * bool(check.mend))
+                mend = f"\n{'':10}{check.mend}" if check.mend else ""
+                show(f"  {check.state:8}{check.name}: {check.detail}{mend}")
     sys.exit(any(check.state == "fault" for checks in report.values() for check in checks))
 
 
@@ -105,7 +106,8 @@ def _found_hosts(ask: bool) -> tuple[str, ...]:
 def _show_plan(title: str, edits: Sequence[Edit]) -> None:
     show(f"{title}: {plural(len(edits), 'change')}, not made")
     for edit in edits:
-        show(f"{edit.verb} {edit.path}" + f"\n{edit.diff()}" * (not edit.own))
+        diff = "" if edit.own else f"\n{edit.diff()}"
+        show(f"{edit.verb} {edit.path}{diff}")
 
 
 def _show_done(title: str, edits: Sequence[Edit], backups: Sequence[Path], outcome: str) -> None:

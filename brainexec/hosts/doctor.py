@@ -98,7 +98,7 @@ def _host_checks(workspace: Workspace, host: str, installer: Installer) -> Itera
     try:
         edits = installer.edits_to_install(wanted)
         if edits:
-            more = f" and {len(edits) - 1} more" * (len(edits) > 1)
+            more = f" and {len(edits) - 1} more" if len(edits) > 1 else ""
             yield Check("install", "fault", f"missing or out of date: {edits[0].path}{more}", again)
         else:
             yield Check("install", "ok", "complete")

@@ -30,7 +30,9 @@ class Edit:
 
     @property
     def verb(self) -> str:
-        return "create" if self.before is None else "remove" if self.after is None else "change"
+        if self.before is None:
+            return "create"
+        return "remove" if self.after is None else "change"
 
     def diff(self) -> str:
         """Without context, since the user's own lines may hold keys."""

@@ -84,7 +84,7 @@ class _Editor:
         parent = self._at(place)
         last, closing = parent.entries[-1] if parent.entries else None, parent.end - 1
         content_end = len(self.text[:closing].rstrip(_BLANKS))
-        trailing_comma = "," * bool(last and last.comma)
+        trailing_comma = "," if last and last.comma else ""
         if last and "\n" not in self.text[parent.opening : closing]:
             self._splice(content_end, content_end, f" {label}{json.dumps(value, ensure_ascii=False)}{trailing_comma}")
         else:

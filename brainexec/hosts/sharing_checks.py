@@ -29,7 +29,7 @@ def _vault_checks(workspace: Workspace) -> Iterator[Check]:
         if not report.binding.folder.is_dir():
             yield Check(name, "fault", f"{report.binding.folder} is missing", "Bring it back, or set the vault again.")
         elif notices := [*outcome.problems, *outcome.remarks]:
-            more = f" (and {len(notices) - 1} more)" * (len(notices) > 1)
+            more = f" (and {len(notices) - 1} more)" if len(notices) > 1 else ""
             yield Check(name, "warning", notices[0] + more, "`brainexec vault` lists them.")
         else:
             yield Check(name, "ok", str(report.binding.folder))

@@ -60,8 +60,9 @@ class TomlTable:
         """At the end, a new table cannot come between one of the user's and the comment above it."""
         if table is None:
             return text
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        addition = gap + tomlkit.dumps({self.parent: {self.name: table}})
+        addition = tomlkit.dumps({self.parent: {self.name: table}})
+        if text:
+            addition = ("\n" if text.endswith("\n") else "\n\n") + addition
         return text + (addition.replace("\n", "\r\n") if "\r\n" in text else addition)
 
     def _edited(self, text: str, table: Mapping[str, object] | None) -> str:

@@ -88,7 +88,7 @@ class Handoffs:
         It is dated `as_of` the last turn that the model read, so that it outranks no later conversation's handoff.
         """
         given = {
-            name: [clipped(self._library.masked(line), LONGEST_LINE)] * bool(line) for name, line in fields.items()
+            name: [clipped(self._library.masked(line), LONGEST_LINE)] if line else [] for name, line in fields.items()
         }
         if not any(given.values()):
             return

@@ -61,7 +61,9 @@ def _words(name: str) -> list[str]:
 def _end_of(alias: str, words: Sequence[str]) -> int:
     """How many words there are up to the alias's last, or 0. Chinese has no spaces, so there it may be part of one."""
     wanted, is_unspaced = _words(alias), alias >= _FIRST_CJK
-    for end in range(len(words), len(wanted) - 1, -1) if wanted else ():
+    if not wanted:
+        return 0
+    for end in range(len(words), len(wanted) - 1, -1):
         if words[end - len(wanted) : end] == wanted or (is_unspaced and alias.casefold() in words[end - 1]):
             return end
     return 0

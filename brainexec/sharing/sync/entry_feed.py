@@ -52,7 +52,9 @@ class EntryFeed:
     def _unquote(self, doomed: Sequence[str]) -> None:
         """Before the tombstones take the texts away. The note sees to the scrub, even if this process dies."""
         texts = {Content.load(past.body).text for id in doomed for past in self.store.history(id) if past.body}
-        for holder in self._holders if texts else ():
+        if not texts:
+            return
+        for holder in self._holders:
             holder.set_note(_UNSCRUBBED, "yes")
             unquote(holder, texts)
 

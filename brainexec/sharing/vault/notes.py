@@ -37,7 +37,9 @@ class Note:
     def texts(self, name: str) -> tuple[str, ...]:
         """A single value is a list of one."""
         node = self.nodes.get(name)
-        items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node else []
+        if node is None:
+            return ()
+        items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         values = (_scalar(name, item) for item in items)
         return tuple(filter(None, values))
 
@@ -56,11 +58,18 @@ class Note:
             raise BrainError(f"{name} takes a date such as 2026-01-31, not {text[:40]!r}") from None
 
 
+def _newline_of(text: str) -> str:
+    """One bare line feed is enough to make it that."""
+    if "\r" not in text or "\n" in text.replace("\r\n", ""):
+        return "\n"
+    return "\r\n" if "\r\n" in text else "\r"
+
+
 def parse(data: bytes) -> Note:
     saved = decode_text(data, Path("the note"))
     if "\0" in saved:
         raise BrainError("it is not text; save it as UTF-8")
-    newline = "\n" if "\n" in saved.replace("\r\n", "") or "\r" not in saved else "\r\n" if "\r\n" in saved else "\r"
+    newline = _newline_of(saved)
     text = saved.replace("\r\n", "\n").replace(newline, "\n")
     opening = _OPENING.match(text)
     if not opening:

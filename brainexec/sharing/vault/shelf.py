@@ -43,8 +43,10 @@ class Shelf:
 
     def strays(self, ids: Collection[str], *, in_trash: bool = False) -> Iterator[tuple[str, File]]:
         """The notes with these ids that were moved to a part of the vault that is no store's, or to its trash."""
+        if not ids:
+            return
         stores = [self.root / USER, *(path.parent for path in self.root.glob(f"{PROJECTS}/*/{_INDEX}"))]
-        for path in self._walk(self.root / _TRASH if in_trash else self.root, stores) if ids else ():
+        for path in self._walk(self.root / _TRASH if in_trash else self.root, stores):
             with suppress(BrainError):
                 file = self.read(path)
                 if file and (line := _ID_LINE.search(file.data)) and line["id"].decode() in ids:

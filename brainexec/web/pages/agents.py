@@ -63,6 +63,6 @@ def _agent(name: str, home: Path) -> Agent:
         return Agent(name, "fault", fault=str(error))
     if installer.receipt:
         by_hand = left_to_user(name, wanted)
-        state: State = "out of date" if edits else "finish by hand" if by_hand else "connected"
-        return Agent(name, state, edits, by_hand=by_hand)
+        when_current: State = "finish by hand" if by_hand else "connected"
+        return Agent(name, "out of date" if edits else when_current, edits, by_hand=by_hand)
     return Agent(name, "not connected" if setup_of(name).detect() else "not found", edits)
