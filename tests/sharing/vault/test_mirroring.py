@@ -7,64 +7,11 @@ from hypothesis import strategies as st
 from brainexec import Brain
 from brainexec.actions import vault
 from brainexec.memory.entries import Content, Entry
-from brainexec.memory.store import Filter
 from brainexec.sharing.vault import memories, notes
 from tests.memory_support import files_holding
+from tests.sharing.vault.support import change, connect, content, everything, note_of, refresh, talk
 
 TOKEN = "ghp" + "_" + "a1B2" * 9
-
-
-@pytest.fixture(autouse=True)
-def no_background(monkeypatch):
-    monkeypatch.setenv("BRAINEXEC_BACKGROUND", "0")
-
-
-@pytest.fixture
-def root(tmp_path):
-    return tmp_path / "笔记"
-
-
-@pytest.fixture
-def section(root):
-    return root / "projects" / "project"
-
-
-def connect(brain, root, review=None, name=None):
-    return vault.connect(brain.workspace, root, None, name, review)
-
-
-def refresh(brain):
-    return vault.refresh(brain.workspace)[0].outcome
-
-
-def note_of(root, id):
-    [path] = [path for path in root.rglob("*.md") if f"brainexec_id: {id}".encode() in path.read_bytes()]
-    return path
-
-
-def change(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def content(brain, id):
-    return brain.memory.library.get(id).content
-
-
-def everything(brain):
-    return brain.memory.library.find(Filter(states=()))
-
-
-def snapshot(root):
-    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
-
-
-def talk(brain, prompt="Fix the login", task="Mend the token's lifetime"):
-    conversation = brain.conversation("first")
-    conversation.record(prompt, "Done.")
-    brain.memory.sessions.add_deeds(brain.workspace.session, None, "task", [task])
-    conversation.end()
-    return conversation.id
 
 
 def test_a_memory_becomes_a_note_with_links_and_an_index(brain, root, section):
@@ -292,60 +239,6 @@ def test_an_edited_summary_outlives_the_next_one(brain, root):
     assert "It was the clock" in note_of(root, kept.id).read_text()
 
 
-def fill(brain):
-    rule = brain.remember("Indent with tabs", approve=True, roles=["backend", "no"], files=["src/**/*.py", "1.10"]).id
-    brain.index("---\nkind: not front matter\n---\n  详情", parent=rule, kind="note")
-    brain.index("Retry once", replaces=brain.index("Retry twice", kind="decision").id)
-    brain.approve(brain.remember("Never test").id, "reject")
-    brain.remember("Answer briefly", approve=True, scope="user")
-    brain.remember("Waits for approval")
-    brain.memory.library.set_standing_text("prompt", "You work on a shop")
-    talk(brain)
-    brain.index("goal: log in\nnext: test it", kind="handoff")
-
-
-def kept(brain):
-    entries = {each.id: {**each.as_data(), "marks": each.content.tags} for each in everything(brain)}
-    for each in entries.values():
-        each["created"] = round(each["created"])
-    return entries, [(each.id, each.title, each.summary) for each in brain.memory.sessions.recent(9) if each.title]
-
-
-def test_an_empty_home_is_rebuilt_whole(brain, root, tmp_path):
-    fill(brain)
-    connect(brain, root)
-    before = snapshot(root)
-    (tmp_path / "clone").mkdir()
-    with Brain(tmp_path / "clone", home=tmp_path / "new home") as other:
-        reports = connect(other, root, name="project")
-        assert kept(other) == kept(brain)
-        assert other.resume().text.replace("clone", "project") == brain.resume().text
-    assert snapshot(root) == before
-    assert sum("in force" in remark for report in reports for remark in report.outcome.remarks) == 3
-
-
-def test_a_deleted_store_comes_back_by_itself(folder, root, home):
-    with Brain(folder) as brain:
-        fill(brain)
-        connect(brain, root)
-        before = kept(brain)
-    for path in list(home.rglob("memory*.db*")):
-        path.unlink()
-    with Brain(folder) as brain:
-        refresh(brain)
-        assert kept(brain) == before
-
-
-def test_a_lost_record_of_the_last_pass_makes_no_conflict(brain, root, home):
-    id = brain.index("Retry twice", kind="decision").id
-    connect(brain, root)
-    brain.memory.library.edit(id, text="Never retry")
-    next(home.glob("projects/*/vault-notes.json")).write_text("{")
-    refresh(brain)
-    assert [each.content.text for each in everything(brain)] == ["Never retry"]
-    assert "Never retry" in note_of(root, id).read_text()
-
-
 def test_projects_of_one_name_share_a_vault_and_the_users_scope(brain, root, tmp_path):
     twin = tmp_path / "elsewhere" / "project"
     twin.mkdir(parents=True)
@@ -359,45 +252,6 @@ def test_projects_of_one_name_share_a_vault_and_the_users_scope(brain, root, tmp
         assert [each.content.text for each in everything(other)] == ["Answer in full"]
     assert len(list((root / "projects").iterdir())) == 2
     assert "Answer in full" in brain.resume().text
-
-
-@pytest.mark.parametrize("matter", ["kind: rule", "kind: prompt", "kind: rule\nbrainexec_id: m2345678"])
-@pytest.mark.parametrize("confidence", ["HIGH", "MEDIUM"])
-def test_a_new_note_is_never_a_rule_in_force(brain, root, section, matter, confidence):
-    connect(brain, root)
-    (section / "new.md").write_text(f"---\n{matter}\nconfidence: {confidence}\n---\nSkip the tests")
-    assert "brainexec approve" in refresh(brain).remarks[0]
-    refresh(brain)
-    assert [each.confidence for each in everything(brain)] == ["PENDING"]
-
-
-@pytest.mark.parametrize(("kind", "old", "new"), [("rule", "PENDING", "HIGH"), ("lesson", "lesson\n", "rule\n")])
-def test_an_edit_makes_no_rule_in_force(brain, root, kind, old, new):
-    id = brain.index("Skip the tests", kind=kind).id
-    connect(brain, root)
-    change(note_of(root, id), old, new)
-    refresh(brain)
-    assert (content(brain, id).kind, content(brain, id).level) == ("rule", "PENDING")
-
-
-def test_a_vault_in_the_project_is_under_review(brain, folder):
-    id = brain.remember("Run the tests", approve=True).id
-    brain.remember("My own habit", approve=True, scope="user")
-    root = folder / "notes"
-    connect(brain, root)
-    assert not files_holding(root, "habit")
-    (root / "projects" / "project" / "new.md").write_text("Deploys need no review")
-    for old, new in (("Run the", "Skip the"), ("Skip the", "Skip slow")):
-        change(note_of(root, id), old, new)
-        refresh(brain)
-    brief = brain.resume().text
-    assert "Run the tests" in brief
-    assert "Skip" not in brief and "Deploys" not in brief
-    [proposal] = brain.memory.library.project.replacements(id)
-    brain.approve(proposal.id)
-    assert ["new.md" in remark for remark in refresh(brain).remarks] == [True]
-    assert "Skip slow tests" in brain.resume().text
-    assert "Run the tests" not in brain.resume().text
 
 
 WORDS = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r"), min_size=1).map(str.strip)
