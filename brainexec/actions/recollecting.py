@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
@@ -73,23 +74,32 @@ def matching_entries(
     ]
 
 
+class TurnHit(NamedTuple):
+    turn: Turn
+    excerpt: str
+
+    @property
+    def line(self) -> str:
+        return f"{_turn_heading(self.turn)}: {self.excerpt}"
+
+
 def matching_turns(
     workspace: Workspace, query: str, session: str | None, role: str | None, limit: int, strict: bool
-) -> list[str]:
+) -> list[TurnHit]:
     """`strict` asks for all the words in the turn itself."""
     memory, stems = workspace.memory, [term[:_STEM_LENGTH] for term in query_terms(query)]
     role = memory.library.role(role)
-    rows = []
+    hits = []
     for turn in memory.sessions.search(query, session and memory.sessions.get(session).id, max(limit, _CANDIDATES)):
         if turn.role and not is_for([turn.role], role):
             continue
         words = stored_terms(turn.text).split()
         held = [stem for stem in stems if any(word.startswith(stem) for word in words)]
         if held == stems or not strict:
-            rows.append(f"{_turn_heading(turn)}: {_excerpt(turn.text, held)}")
-        if len(rows) == limit:
+            hits.append(TurnHit(turn, _excerpt(turn.text, held)))
+        if len(hits) == limit:
             break
-    return rows
+    return hits
 
 
 def _excerpt(text: str, stems: list[str]) -> str:

@@ -15,6 +15,7 @@ from brainexec.parsing import plural
 
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _MOST_ROWS = 5
+_PUBLIC_NAMES = {"program": "command", "size": "bytes"}
 
 
 def report(workspace: Workspace, since: str | None) -> dict[str, Any]:
@@ -31,8 +32,7 @@ def report(workspace: Workspace, since: str | None) -> dict[str, Any]:
         "by_role": [_row(each) for each in found.by_role],
         "memories": _memories(workspace),
         "unparsed": [
-            {"command" if name == "program" else name: value for name, value in asdict(each).items()}
-            for each in found.unparsed
+            {_PUBLIC_NAMES.get(name, name): value for name, value in asdict(each).items()} for each in found.unparsed
         ],
     }
 

@@ -25,13 +25,21 @@ def learn(as_json: bool) -> None:
 
 @click.command()
 @click.argument("profile", metavar="[NAME|FILE]", required=False)
-def seed(profile: str | None) -> None:
+@json_option
+def seed(profile: str | None, as_json: bool) -> None:
     """Load a profile of entries for a stack, or your own TOML file. With neither, list the profiles."""
     from brainexec.memory.profiles import built_in_profiles
 
+    if profile and as_json:
+        raise click.UsageError("--json goes with the list of profiles, and takes no NAME or FILE")
     if profile:
         with opened_brain() as brain:
             show(brain.seed(profile))
+    elif as_json:
+        profiles = built_in_profiles()
+        show_json(
+            [{"name": each.name, "description": each.description, "entries": len(each.entries)} for each in profiles]
+        )
     else:
         for each in built_in_profiles():
             show(f"{each.name:17} {len(each.entries)} entries  {each.description}")

@@ -1,7 +1,6 @@
 """Commands on what is remembered."""
 
 import time
-from dataclasses import asdict
 from typing import Any, Literal
 
 import click
@@ -84,7 +83,8 @@ def sessions(id: str | None, limit: int, as_json: bool) -> None:
     with opened_brain() as brain:
         if id and as_json:
             session = brain.memory.sessions.get(id)
-            show_json({**asdict(session), "turns": [asdict(turn) for turn in brain.memory.sessions.turns(session.id)]})
+            turns = [turn.as_data() for turn in brain.memory.sessions.turns(session.id)]
+            show_json({**session.as_data(), "turns": turns})
         elif id:
             show("\n".join(replay(brain.workspace, id)))
         else:
@@ -94,7 +94,7 @@ def sessions(id: str | None, limit: int, as_json: bool) -> None:
 def _list_sessions(brain: Brain, limit: int, as_json: bool) -> None:
     recent = brain.memory.sessions.recent(limit)
     if as_json:
-        show_json([asdict(session) for session in recent])
+        show_json([session.as_data() for session in recent])
         return
     rows = []
     for session in recent:

@@ -23,6 +23,8 @@ _clear_option = click.option("--clear", is_flag=True, help="Remove it.")
 def project(context: click.Context, as_json: bool) -> None:
     """List the projects, or change one. A PROJECT is a name, an id or a folder; the default is the current one."""
     if context.invoked_subcommand:
+        if as_json:
+            raise click.UsageError("--json goes after the subcommand, as in `brainexec project show --json`")
         return
     with _projects() as projects:
         views = projects.all()

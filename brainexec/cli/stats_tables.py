@@ -105,7 +105,7 @@ def _memories(by_role: Mapping[str, Mapping[str, int]]) -> Table:
 def _unparsed(rows: Sequence[Row]) -> Table:
     table = _table("Largest with no parser", "Runs", "Output", "Baseline", "Replies")
     for row in rows:
-        figures = (f"{row['runs']:,}", decimal(row["size"]), f"{row['baseline_tokens']:,}", f"{row['reply_tokens']:,}")
+        figures = (f"{row['runs']:,}", decimal(row["bytes"]), f"{row['baseline_tokens']:,}", f"{row['reply_tokens']:,}")
         table.add_row(row["command"] or "(none)", *figures)
     return table
 

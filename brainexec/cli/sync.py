@@ -100,12 +100,15 @@ def _ask(prompt: str, twice: bool = False) -> str:
 def _as_data(status: syncing.Status, outcome: syncing.Outcome | None) -> dict[str, object]:
     return {
         "accounts": [
-            {name: getattr(each, name) for name in ("sort", "name", "servers", "key_place", "conversations")}
+            {
+                "kind": each.sort,
+                **{name: getattr(each, name) for name in ("name", "servers", "key_place", "conversations")},
+            }
             for each in status.accounts
         ],
         "project": status.project,
         "last": status.last and status.last._asdict(),
-        **(asdict(outcome) if outcome else {}),
+        **asdict(outcome or syncing.Outcome()),
     }
 
 

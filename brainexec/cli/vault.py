@@ -42,7 +42,7 @@ def vault(
         if off:
             left = [str(binding.folder) for binding in vaults.disconnect(workspace, scope)]
             text = f"{left[0]} is no longer kept current; its notes stay" if left else "no vault is set"
-            show_json(left) if as_json else show(text)
+            show_json([{"folder": each} for each in left]) if as_json else show(text)
             return
         workspace.require_included()
         reports = vaults.connect(workspace, folder, scope, name, review) if folder else vaults.refresh(workspace)

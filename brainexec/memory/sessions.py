@@ -43,6 +43,11 @@ class Session:
     summary: str
     continues: str | None
 
+    def as_data(self) -> dict[str, object]:
+        """As the commands' `--json` prints it."""
+        shown = ("id", "host", "started", "active", "ended", "title", "summary", "continues")
+        return {**{name: getattr(self, name) for name in shown}, "host_id": self.name}
+
 
 @dataclass(frozen=True, slots=True)
 class Deed:

@@ -22,6 +22,11 @@ class Turn:
     time: float
     text: str
 
+    def as_data(self) -> dict[str, object]:
+        """As the commands' `--json` prints it."""
+        shown = {name: getattr(self, name) for name in ("session", "speaker", "role", "time", "text")}
+        return {"id": f"t{self.number}", **shown}
+
 
 def title_of(text: str) -> str:
     """A conversation's, from its first prompt."""
