@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/.installed
 # Tests start hundreds of processes, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo test lint test-install test-clients test-browser test-hosts test-sync replies docs
+.PHONY: bench demo test lint test-install test-clients test-browser test-hosts test-sync replies docs surface
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -50,6 +50,10 @@ replies: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.parser_list
+
+# Adds what is new in the public surface to its snapshot. It refuses a removal or a change.
+surface: $(INSTALLED)
+	$(BIN)/python -m tests.compatibility.surface
 
 # Takes several minutes and 1 GB of disk. rtk and context-mode are measured too if they are on the PATH.
 bench: $(INSTALLED)
