@@ -1,10 +1,8 @@
-import shlex
 import signal
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -13,9 +11,9 @@ from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.shell.cancel import Cancel
 from brainexec.shell.process import start, stop_all
+from tests.support import PYTHON, eventually, is_alive
 
 PATIENCE = 20
-PYTHON = shlex.quote(sys.executable)
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 on_pipe_and_terminal = pytest.mark.parametrize("tty", [False, True])
 
@@ -30,19 +28,6 @@ def run(tmp_path):
 
     yield run
     stop_all()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return condition()
-
-
-def is_alive(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @on_pipe_and_terminal
@@ -110,7 +95,7 @@ def test_raising_callbacks_do_not_cost_the_ending(run):
 def test_a_time_out_keeps_the_output_and_needs_no_waiter(run, tty):
     endings = []
     _, output = run("echo up; sleep 600; echo next", timeout=0.3, tty=tty, on_end=endings.append)
-    assert eventually(lambda: endings) == [Ending(143, signal.SIGTERM, "timeout")]
+    assert eventually(lambda: endings, PATIENCE) == [Ending(143, signal.SIGTERM, "timeout")]
     assert output.strip() == b"up"
 
 
@@ -128,7 +113,7 @@ def test_stopping_leaves_no_descendant(run):
         set -m; sleep 600 & echo $!; wait
         """
     )
-    assert eventually(lambda: len(output.split()) == 4)
+    assert eventually(lambda: len(output.split()) == 4, PATIENCE)
     pids = output.split()
     process.stop("killed")
     assert process.wait(PATIENCE).stop == "killed"
@@ -137,7 +122,7 @@ def test_stopping_leaves_no_descendant(run):
 
 def test_a_stopped_command_may_clean_up(run):
     process, output = run("trap 'echo bye; exit 7' TERM; echo up; while :; do sleep 0.05; done")
-    assert eventually(lambda: output)
+    assert eventually(lambda: output, PATIENCE)
     process.stop("killed")
     assert process.wait(PATIENCE) == Ending(7, None, "killed")
     assert b"bye" in output
@@ -181,9 +166,9 @@ def test_running_commands_die_with_their_owner_and_servers_live_on(tmp_path):
         pid = owner.stdout.readline()
         time.sleep(0.05)
         owner.kill()
-    assert eventually(lambda: not is_alive(pid))
+    assert eventually(lambda: not is_alive(pid), PATIENCE)
     (tmp_path / "go").touch()
-    assert eventually((tmp_path / "wrote").exists)
+    assert eventually((tmp_path / "wrote").exists, PATIENCE)
 
 
 def test_runs_leak_no_descriptors(run):
