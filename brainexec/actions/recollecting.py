@@ -55,7 +55,14 @@ def replay(workspace: Workspace, reference: str) -> Iterator[str]:
 
 
 def matching_entries(
-    workspace: Workspace, query: str, kind: str | None, role: str | None, scope: str | None, regex: bool, strict: bool
+    workspace: Workspace,
+    query: str,
+    *,
+    kind: str | None,
+    role: str | None,
+    scope: str | None,
+    regex: bool,
+    strict: bool,
 ) -> list[Entry]:
     """Best first. `strict` is for a search that has good hits elsewhere, which loose matches would only dilute."""
     library = workspace.memory.library
@@ -84,7 +91,7 @@ class TurnHit(NamedTuple):
 
 
 def matching_turns(
-    workspace: Workspace, query: str, session: str | None, role: str | None, limit: int, strict: bool
+    workspace: Workspace, query: str, *, session: str | None, role: str | None, limit: int, strict: bool
 ) -> list[TurnHit]:
     """`strict` asks for all the words in the turn itself."""
     memory, stems = workspace.memory, [term[:_STEM_LENGTH] for term in query_terms(query)]

@@ -10,6 +10,9 @@ from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.project import Project, find_project, project_id
 
+_MOST_NAMED = 20
+_LONGEST_QUOTE = 80
+
 
 @dataclass(frozen=True, slots=True)
 class ProjectRecord:
@@ -80,8 +83,8 @@ class ProjectList:
             return found
         if reference and os.path.isdir(folder := cwd / reference):  # noqa: PTH112 - it may be no valid path.
             return self.record_of(_as_mapped(find_project(folder), folder, self.mapped_folders()))
-        names = ", ".join(record.name for record in self.all()[:20]) or "none"
-        raise BrainError(f"there is no project {reference[:80]!r} (known: {names})")
+        names = ", ".join(record.name for record in self.all()[:_MOST_NAMED]) or "none"
+        raise BrainError(f"there is no project {reference[:_LONGEST_QUOTE]!r} (known: {names})")
 
     def named(self, name: str, root: Path) -> ProjectRecord:
         """The project with this id or name or, if there is none, a new one that is not saved yet."""

@@ -14,6 +14,7 @@ MASK_MARK = "[masked:"
 _MARK = rb"\[masked:[a-z-]+\]"
 # Hyperlinks are not among these, since their address can hold a secret.
 _COLOUR = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)"
+_CONTINUATION_BYTES = range(0x80, 0xC0)
 _MAX_HELD_BYTES = 128 * 1024
 _OVERLAP_BYTES = 16 * 1024
 """How far the search looks to either side of a cut in an endless line."""
@@ -146,6 +147,6 @@ def _replace(text: bytes, spans: list[Span], start: int, end: int) -> bytes:
 
 def _character_start(text: bytes, position: int) -> int:
     position = max(position, 0)
-    while position and text[position] & 0xC0 == 0x80:
+    while position and text[position] in _CONTINUATION_BYTES:
         position -= 1
     return position

@@ -117,7 +117,7 @@ def _lines(status: syncing.Status, outcome: syncing.Outcome | None, is_excluded:
         yield "sync is not set up"
         return
     for each in status.accounts:
-        remarks = f"key in a {each.key_place}" + ", with conversations" * each.conversations
+        remarks = f"key in a {each.key_place}" + (", with conversations" if each.conversations else "")
         yield f"{each.sort}: account {each.name} on {', '.join(each.servers)} ({remarks})"
     reason = "It is excluded" if is_excluded else syncing.NO_IDENTITY
     yield f"project: {status.project or f'not synced. {reason}'}"
@@ -125,6 +125,7 @@ def _lines(status: syncing.Status, outcome: syncing.Outcome | None, is_excluded:
         yield f"sent {outcome.sent}, received {outcome.received}"
         yield from (f"failed: {error}" for error in outcome.errors)
     elif status.last:
-        yield f"last sync: {status.last.when}" + f", failed: {status.last.error}" * bool(status.last.error)
+        failure = f", failed: {status.last.error}" if status.last.error else ""
+        yield f"last sync: {status.last.when}{failure}"
     else:
         yield "last sync: never"

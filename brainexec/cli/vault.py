@@ -76,5 +76,6 @@ def _as_text(report: "Report") -> str:
         return f"{report.scope}: {report.error}"
     outcome, binding = report.outcome, report.binding
     done = ", ".join(f"{count} {name}" for name, count in outcome.counts.items() if count) or "up to date"
-    heading = f"{report.scope}: {binding.folder}{' (under review)' * binding.review}: {done}"
+    remark = " (under review)" if binding.review else ""
+    heading = f"{report.scope}: {binding.folder}{remark}: {done}"
     return "\n  ".join([heading, *outcome.remarks, *(f"left alone: {each}" for each in outcome.problems)])
