@@ -13,6 +13,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
 _AGREEING = re.compile(r"\s*(?:Common items|Matching attributes):$")
 _DISAGREEING = re.compile(r"\s*(?:Differing \w+:|(?:Left|Right) contains |Full diff:|\.\.\.Full output)")
 _POINTERS = re.compile(r"\s*\? [\s^+-]*$")
+_ONE_LINE_DIFF = re.compile(r" *- (?P<right>.*)\n *\+ (?P<left>.*)")
 _BUILT_IN_FIXTURE = re.compile(
     r" (?:cache|cap(?:fd|log|sys|teesys)\w*|doctest_namespace|monkeypatch|pytestconfig|record_\w+|recwarn|subtests"
     r"|tmp_?(?:path|dir)\w*)(?:,|$)"
@@ -32,6 +33,8 @@ def tidy_message(message: Sequence[str], source: str) -> list[str]:
         return []
     if kept[0].startswith("AssertionError: assert "):
         kept[0] = kept[0].removeprefix("AssertionError: ")
+    if _diff_repeats_values(kept):
+        kept = kept[:1]
     clauses = _clauses(explanations, "\n".join(kept), source)
     if len(kept) == 1 and clauses and len(joined := f"{kept[0]}, where {', '.join(clauses)}") <= _SHORT_LINE:
         return [joined]
@@ -53,6 +56,12 @@ def _differences(message: Sequence[str]) -> list[str]:
         if all("..." not in text and len(text) <= _SHORT_LINE for text in bare[items:diff]):
             return [*kept[:diff], *(text for text in kept[diff:] if not text.startswith(" "))]
     return kept
+
+
+def _diff_repeats_values(message: Sequence[str]) -> bool:
+    """Two strings that the assertion shows whole, and then again as a diff."""
+    diff = _ONE_LINE_DIFF.fullmatch("\n".join(message[1:]))
+    return diff is not None and message[0] == f"assert {diff['left']!r} == {diff['right']!r}"
 
 
 def _clauses(explanations: Sequence[re.Match[str]], said: str, source: str) -> list[str]:

@@ -161,3 +161,12 @@ def test_every_member_of_an_exception_group_is_kept():
     text = reply("pytest", output, 1)
     assert "test_a.py::test_a  test_a.py:4" in text
     assert all(f"ValueError: {number}" in text for number in (1, 2, 3))
+
+
+@pytest.mark.parametrize(("assertion", "lines"), [("assert 'pear' == 'plum'", 1), ("assert 'p...r' == 'plum'", 3)])
+def test_diff_of_two_strings_is_kept_only_if_the_assertion_cuts_them(assertion, lines):
+    message = [assertion, "  - plum", "  + pear"]
+    report = [" FAILURES ".center(80, "="), " test_fruit ".center(80, "_"), *(f"E       {text}" for text in message)]
+    text = "\n".join([START, *report, "", "test_fruit.py:2: AssertionError", " 1 failed in 0.01s ".center(80, "=")])
+    [failure] = found(digest("pytest", text, 1), Failure)
+    assert list(failure.message) == message[:lines]

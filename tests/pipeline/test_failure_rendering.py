@@ -77,3 +77,26 @@ def test_long_output_keeps_a_warning_from_its_middle():
     (text,) = rendered(failure("t", ["boom"], output=[*steps, "warning: cache is stale", *steps]))
     assert "warning: cache is stale" in text
     assert "step 25" not in text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [["assert '/app/out' == 'out'"], ["Expected: out", "Received: /app/out"], ["not equal", "- out", "+ /app/out"]],
+)
+def test_compared_path_stays_absolute(message):
+    [block] = render_failures([failure("t", message, Frame("/app/t.py", 3))], Room(8_000, "in r1", "/app"))
+    assert block.text == "\n  ".join(["FAIL t  t.py:3", *message])
+
+
+def test_path_in_another_error_is_relative():
+    [block] = render_failures([failure("t", ["cannot open /app/out"])], Room(8_000, "in r1", "/app"))
+    assert block.text == "FAIL t\n  cannot open out"
+
+
+@pytest.mark.parametrize(
+    ("message", "brief"),
+    [(["differs", "- 1", "+ 2"], "differs"), (["differs", "want 1", "got 2"], "differs; want 1; got 2")],
+)
+def test_brief_does_not_stop_between_two_values(message, brief):
+    [block] = render_failures([failure("t", message)], Room(8_000, "in r1"))
+    assert block.brief == f"FAIL t  {brief}"

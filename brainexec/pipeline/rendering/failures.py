@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 from os.path import commonprefix
 
-from brainexec.parsing import Failure, Level, Rank, grouped, level_of, listed
+from brainexec.parsing import Failure, Level, Rank, capped, grouped, level_of, listed
 from brainexec.pipeline.blocks import Block, Room, numbers_of
 from brainexec.pipeline.rendering.stacks import places
 
@@ -16,13 +18,16 @@ _MOST_VARIANTS = 12
 _LONGEST_LINE = 400
 _LONGEST_SOURCE = 200
 _LONGEST_BRIEF = 160
+_BRIEF_LINES = 3
+_TELLING_LENGTH = 80
+"""So much of a text's start tells which line it came from."""
 _SHORT_MESSAGE_LINES = 4
 _SHORT_DIFF_LINES = 15
 _WIDESPREAD = 4
 """From this many failures with one error, they are one entry wherever it was raised."""
 
 _CHANGED = re.compile(r"\s*[-+?] |[-+]")
-_ASSERTION = re.compile(r"(?i)assert|expect|\bwant\b")
+_ASSERTION = re.compile(r"(?i)assert|\bexpect|\bwant\b")
 _NAME_PREFIX = re.compile(r".*(?: › | > |::|/(?=[^.]*$)|#|(?=\[)| (?=\())")
 _DOTTED_PREFIX = re.compile(r"[\w.$]+\.(?=\w*$)")
 _FILE_NAME = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb)\b")
@@ -40,7 +45,7 @@ def render_failures(failures: Sequence[Failure], room: Room) -> Iterator[Block]:
             "\n  ".join([heading, *details]),
             Rank.FAILURE,
             order=opening in seen,
-            brief=f"{heading}  {_cut(room.relative(_in_one_line(opening)))}".rstrip(),
+            brief=f"{heading}  {_gist(group[0], room)}".rstrip(),
             noun="failure",
             count=len({failure.name for failure in group}),
         )
@@ -151,8 +156,17 @@ def _in_one_line(texts: Sequence[str]) -> str:
     return "; ".join(text.strip() for text in texts)
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_BRIEF else f"{text[:_LONGEST_BRIEF]}…"
+def _for_values(failure: Failure, room: Room) -> Room:
+    """Where values are compared, that a path is absolute may be the fault, so none is made relative."""
+    compares = any(_ASSERTION.search(text) or _CHANGED.match(text) for text in (failure.source, *failure.message))
+    return replace(room, cwd="") if compares else room
+
+
+def _gist(failure: Failure, room: Room) -> str:
+    """It stops before a diff, since one side alone would mislead."""
+    opening = failure.message[:_BRIEF_LINES]
+    words = list(takewhile(lambda text: not _CHANGED.match(text), opening))
+    return capped(_for_values(failure, room).relative(_in_one_line(words or opening)), _LONGEST_BRIEF)
 
 
 def _message(failure: Failure, room: Room) -> list[str]:
@@ -165,7 +179,7 @@ def _message(failure: Failure, room: Room) -> list[str]:
         needed = [index for index in wanted if index in near or index < changed[0] or message[index][:1] != " "]
         if len(message) - len(needed) > _SHORT_MESSAGE_LINES:
             wanted = needed
-    return _shortened(failure, message, wanted, _MOST_MESSAGE_LINES, room)
+    return _shortened(failure, message, wanted, _MOST_MESSAGE_LINES, _for_values(failure, room))
 
 
 def _printed(group: Sequence[Failure], room: Room) -> list[str]:
@@ -201,5 +215,7 @@ def _shortened(failure: Failure, texts: Sequence[str], wanted: Sequence[int], mo
 
 def _number_of(text: str, failure: Failure) -> int:
     """The line that holds a text long enough to be clipped."""
-    holders = (line for line in failure.lines if text[:80].strip() in line.text) if len(text) > _LONGEST_SOURCE else ()
-    return next(iter(holders), failure.lines[0]).number
+    if len(text) <= _LONGEST_SOURCE:
+        return failure.lines[0].number
+    opening = text[:_TELLING_LENGTH].strip()
+    return next((line for line in failure.lines if opening in line.text), failure.lines[0]).number
