@@ -11,17 +11,19 @@ _MOST_TABLES = 4
 """Beyond this, as in a large workspace, each table gives its totals only."""
 _MARGIN = re.compile(r"^[ℹ#] ")
 _RULE = re.compile(r"(?:[ℹ#] )?(?:-+\|[-|]+$|(?:start|end) of coverage report$)|[ℹ#] -{20,}$")
-_ROW = re.compile(r"[^|]+(?:\| *[\d.]* *){2,4}\|[^|]*$")
+_ROW = re.compile(r"[^|]+(?:\| *[\d.]* *){2,4}\|[^|]*\|?$")
 _IN_TABLE = re.compile(rf"{_RULE.pattern}|{_ROW.pattern}")
 
 
 def parse(output: Output) -> Iterator[Finding]:
     tables = list(sections(output.lines, SIGNATURE, within=_IN_TABLE))
     for table in tables:
-        measures = [cell.strip("% ").lower() for cell in _cells(table.head)[1:-1]]
+        # Older versions close each row with a bar.
+        columns = [cell for cell in _cells(table.head) if cell.strip()]
+        measures = [cell.strip("% ").lower() for cell in columns[1:-1]]
         rows = [line for line in table.body if not _RULE.match(line.text)]
         overall = [line for line in rows if _cells(line)[0].strip().lower() == "all files"]
-        files = list(_files([line for line in rows if line not in overall]))
+        files = [cells[: len(columns)] for cells in _files([line for line in rows if line not in overall])]
         gaps = [cells for cells in files if cells[-1] or any(float(cell or 0) < 100 for cell in cells[1:-1])]
         shares = zip(measures, _cells(overall[0])[1:] if overall else (), strict=False)
         parts = [f"{share.strip()}% {measure}" for measure, share in shares]
