@@ -169,13 +169,18 @@ class Observations:
 
 
 def failure_lines(failures: Sequence[OpenFailure]) -> list[tuple[str, str]]:
-    """A line for each run, with a key that stays the same while the same failures do."""
+    """A line for each run, with a key that stays the same while the same failures do.
+
+    A failure that several commands hit is told once, with the first given.
+    """
+    distinct = [alike[0] for alike in grouped(failures, lambda failure: (failure.cwd, failure.tag))]
     lines = []
-    for alike in grouped(failures, lambda failure: failure.run):
+    for alike in grouped(distinct, lambda failure: failure.run):
         first = alike[0]
         by = f" ({first.role})" if first.role else ""
         what = listed([each.name for each in alike], 2, "; ")
-        detail = " ".join(filter(None, (*first.files[:1], first.message))) if first.tool else ""
+        place = [path for path in first.files[:1] if path not in first.name]
+        detail = " ".join([*place, *first.message.split()]) if first.tool else ""
         text = f"{first.run} {day(first.time)} failure{by}: `{clipped(first.command, 60)}`: {clipped(what, 140)}"
         lines.append((min(each.tag for each in alike), text + (f": {clipped(detail, 120)}" if detail else "")))
     return lines

@@ -150,3 +150,11 @@ def test_test_that_did_not_run_is_not_fixed(brain, command, totals):
 )
 def test_command_covers_one_that_ran_no_more(command, earlier, expected):
     assert covers(command, earlier) == expected
+
+
+def test_failure_that_two_commands_hit_is_open_once(brain):
+    for command in ("pytest", "pytest -x --lf"):
+        brain.compress(command, failed("cart"), exit_code=1)
+        brain.workspace.settle()
+    [line] = [line for line in brain.resume().text.splitlines() if " failure: " in line]
+    assert line.endswith("`pytest -x --lf`: test_cart.py::test_cart: assert 1 == 2")
