@@ -1,7 +1,7 @@
 """The lists of changed files that many git commands print: --stat, --summary, --numstat, --name-status."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from brainexec.parsing import Finding, Line, Note, Output, Paths, Rank, plural, stretches
 
@@ -56,15 +56,25 @@ def _summary(lines: Sequence[Line]) -> Finding:
         files = int(total["files"])
         if files > _FEW_FILES or files != sum(bool(_STAT.match(line.text)) for line in lines):
             label = f"{plural(files, 'file')} changed {_signed(total['added'], total['removed'])}".rstrip()
+    if len(remarks) > _FEW_FILES and (event := _shared_event(remarks.values())):
+        label = ", ".join(filter(None, (label, f"{len(remarks)} {event}")))
+        remarks = {path: remark.removeprefix(event).strip() for path, remark in remarks.items()}
     # In a log, one sweeping commit must not take the room of the other commits' subjects.
     rank = Rank.DETAIL if len(remarks) > _MANY_FILES else Rank.CONTEXT
     return Paths(lines, list(remarks), label, remarks, rank) if remarks else Note(lines, label, Rank.CONTEXT)
 
 
+def _shared_event(remarks: Iterable[str]) -> str:
+    """`new` or `deleted`, if every file listed is that."""
+    words = {remark.partition(" ")[0] for remark in remarks}
+    return words.pop() if words in ({"new"}, {"deleted"}) else ""
+
+
 def _remark(row: re.Match[str]) -> str:
     if row.re is _EVENT:
         unusual_mode = row["verb"] == "create" and row["mode"] != "100644"
-        return row["change"] or _EVENT_WORDS[row["verb"] or row["move"]] + f" mode {row['mode']}" * unusual_mode
+        mode = f" mode {row['mode']}" if unusual_mode else ""
+        return row["change"] or _EVENT_WORDS[row["verb"] or row["move"]] + mode
     if row.re is _NUMSTAT:
         return "binary" if row["added"] == "-" else _signed(row["added"], row["removed"])
     if row["word"]:

@@ -22,7 +22,7 @@ def flood(count, **fields):
 def test_a_few_findings_keep_their_columns_and_show_a_line_of_code_once():
     first = finding("/home/dev/app/a.py", column=2, source="f(x)")
     text = rendered(first, finding("./a.py", message="odd", column=3, source="f(x)", severity="warning"))
-    assert text == "a.py\n1:2 bad\n  > f(x)\n1:3 warning odd"
+    assert text == "a.py:1:2 bad\n  > f(x)\na.py:1:3 warning odd"
 
 
 def test_one_message_in_several_files_is_one_entry():

@@ -15,6 +15,8 @@ _ONE_CAUSE = 3
 """From this many findings with one message, in several files, the message is printed once."""
 _ONE_SEVERITY = 3
 """From this many warnings or notes in a file, a heading says so in place of each row."""
+_MOST_WITH_OWN_PATH = 3
+"""Up to this many findings, a row has `a.py:1:27`, which can be pasted, and not `1:27`."""
 _RARE = 3
 _MOST_IN_DETAIL = 6
 """Up to this many findings, each has its column and its line of code."""
@@ -76,6 +78,7 @@ def _needs_no_words(diagnostic: Diagnostic) -> bool:
 def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     blocks = []
     single = []
+    few = len(diagnostics) <= _MOST_WITH_OWN_PATH and any(each.column for each in diagnostics)
     for alike in grouped(diagnostics, lambda each: (*_cause(each), tuple(each.notes))):
         files = grouped(alike, lambda each: each.path)
         if len(alike) > _MOST_FIXABLE_PLACES and alike[0].path and alike[0].fixable:
@@ -88,24 +91,25 @@ def _in_full(diagnostics: Sequence[Diagnostic], room: Room) -> list[Block]:
     for entries in grouped(single, lambda entry: entry[0].path):
         entries.sort(key=lambda entry: (_WORST_FIRST.index(entry[0].severity), entry[0].lines[-1].number))
         for start in range(0, len(entries), _ENTRIES_IN_BLOCK):
-            blocks.append(_file_block(entries[start : start + _ENTRIES_IN_BLOCK], room))
+            blocks.append(_file_block(entries[start : start + _ENTRIES_IN_BLOCK], room, few))
     return blocks
 
 
-def _file_block(entries: Sequence[_Alike], room: Room) -> Block:
+def _file_block(entries: Sequence[_Alike], room: Room, few: bool) -> Block:
     path = entries[0][0].path
+    path_on_rows = few or len(entries) == 1
     rows = []
     for of_severity in grouped(entries, lambda entry: entry[0].severity):
         severity = of_severity[0][0].severity
-        headed = bool(path) and severity != "error" and len(of_severity) >= _ONE_SEVERITY
+        headed = bool(path) and not path_on_rows and severity != "error" and len(of_severity) >= _ONE_SEVERITY
         rows += [f"{severity}s:"] if headed else []
         for entry in of_severity:
             where = ",".join(dict.fromkeys(filter(None, map(_position, entry))))
-            if path and len(entries) == 1:
+            if path and path_on_rows:
                 where = f"{path}:{where}"
             statement = _statement(entry, room)
             rows.append(f"{where} {statement.removeprefix(f'{severity} ') if headed else statement}".lstrip())
-    heading = [path] if path and len(entries) > 1 else []
+    heading = [path] if path and not path_on_rows else []
     return _block([each for entry in entries for each in entry], "\n".join([*heading, *rows]))
 
 
