@@ -54,8 +54,10 @@ def read_progress(lines: Sequence[Line], *, started: bool, certain: bool) -> Pro
     """
     progress = Progress()
     running: dict[str, list[Line]] = {}
-    for line in lines:
-        if (started and _HEADER.match(line.text)) or _NODES_STARTING.match(line.text):
+    for index, line in enumerate(lines):
+        # `tail` may cut the banner and leave the rest of the header.
+        in_header = started or (certain and index == len(progress.header))
+        if (in_header and _HEADER.match(line.text)) or _NODES_STARTING.match(line.text):
             progress.header.append(line)
         elif result := _RESULTS[0].match(line.text) or _RESULTS[1].match(line.text):
             progress.add(line, _WORDED.get(result["word"], ""))

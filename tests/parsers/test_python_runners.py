@@ -170,3 +170,9 @@ def test_diff_of_two_strings_is_kept_only_if_the_assertion_cuts_them(assertion, 
     text = "\n".join([START, *report, "", "test_fruit.py:2: AssertionError", " 1 failed in 0.01s ".center(80, "=")])
     [failure] = found(digest("pytest", text, 1), Failure)
     assert list(failure.message) == message[:lines]
+
+
+def test_header_that_tail_cut_from_its_banner_is_dropped():
+    header = ["rootdir: /home/dev/app", "plugins: cov-7.1.0", "collected 3 items", ""]
+    text = "\n".join([*header, f"{'test_cart.py ...':<74}[100%]", "", " 3 passed in 0.01s ".center(80, "=")])
+    assert reply("pytest | tail -7", text) == "pytest: 3 passed\n[7 lines in r1]"
