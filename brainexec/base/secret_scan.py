@@ -46,8 +46,11 @@ class Haystack:
         return iter(())
 
     def _may_have(self, literal: bytes) -> bool:
-        return self._sketch is None or _sketch(literal) in self._sketch
+        return self._sketch is None or _sketch_of_literal(literal) in self._sketch
 
 
 def _sketch(text: bytes) -> bytes:
     return text.translate(_LOWER_CASE, _HEX_DIGITS)
+
+
+_sketch_of_literal = cache(_sketch)

@@ -27,7 +27,9 @@ def role_of(name: str | None, aliases: Mapping[str, Sequence[str]]) -> str | Non
 
     Where a name holds several roles the last wins, as in `api-tester`. The settings' aliases come before ours.
     """
-    words = _words((name or "").rpartition(":")[2])
+    if not name:
+        return None
+    words = _words(name.rpartition(":")[2])
     for table in ({role: (role, *names) for role, names in aliases.items()}, _built_in()):
         found = [(end, role) for role, names in table.items() for each in names if (end := _end_of(each, words))]
         if found:

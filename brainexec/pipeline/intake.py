@@ -7,6 +7,9 @@ from brainexec.base.decoding import StreamDecoder
 from brainexec.base.secrets import StreamMasker
 from brainexec.pipeline.sample import Sample, Sampler
 
+# A piece has a fixed cost, so tiny ones are gathered; a huge one would keep other calls from the interpreter.
+_PIECE_BYTES = 128 << 10
+
 
 class Intake:
     def __init__(self, store: Callable[[bytes], None], secret_patterns: Sequence[str] = ()) -> None:
@@ -15,6 +18,7 @@ class Intake:
         self._masker = StreamMasker(secret_patterns)
         self._sampler = Sampler()
         self._unseen: Sampler | None = None
+        self._waiting = bytearray()
         self._lines = 0
         self._bytes = 0
 
@@ -24,18 +28,27 @@ class Intake:
 
     def feed(self, data: bytes) -> None:
         self._bytes += len(data)
-        self._pass_on(self._masker.feed(self._decoder.feed(data)))
+        self._waiting += data
+        if len(self._waiting) >= _PIECE_BYTES:
+            self._take_waiting()
 
     def finish(self) -> Sample:
         """The whole run."""
+        self._take_waiting()
         self._pass_on(self._masker.feed(self._decoder.finish()) + self._masker.finish())
         return self._named_if_binary(self._sampler.sample())
 
     def look(self) -> Sample:
         """What is new since the last look. A line that has no end yet, such as a prompt, comes again."""
+        self._take_waiting()
         sample = (self._unseen or self._sampler).sample(self._masker.pending())
         self._unseen = Sampler(first_line=self._lines + 1)
         return self._named_if_binary(sample)
+
+    def _take_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, bytearray()
+        for start in range(0, len(waiting), 2 * _PIECE_BYTES):
+            self._pass_on(self._masker.feed(self._decoder.feed(bytes(waiting[start : start + 2 * _PIECE_BYTES]))))
 
     def _pass_on(self, text: bytes) -> None:
         if text:

@@ -8,6 +8,8 @@ from brainexec.base.command_line import Invocation, subcommand_words
 from brainexec.parsing import Finding, Line, Output
 from brainexec.pipeline.registry import Entry
 
+_MOST_SUBCOMMAND_WORDS = 16
+
 OnFault = Callable[[str, Exception], None]
 
 
@@ -53,13 +55,17 @@ def _candidates(
     Named programs go first, so that a diff or a grep hit is claimed before its text can pass for another tool's.
     """
     text = "\n".join(line.text for line in lines)
-    spoken = [(each, " ".join((each.argv[0], *subcommand_words(each.argv), ""))) for each in programs]
+    typed: dict[str, Invocation] = {}
+    for program in programs:
+        words = (program.argv[0], *subcommand_words(program.argv)[:_MOST_SUBCOMMAND_WORDS])
+        for count in range(len(words)):
+            typed.setdefault(" ".join(words[: count + 1]), program)
     chosen: list[tuple[Entry, Sequence[str] | None]] = []
     for entry in parsers:
-        starts = tuple(f"{command} " for command in entry.row.commands)
-        if named := next((each for each, words in spoken if words.startswith(starts)), None):
-            chosen.append((entry, named.argv[1:]))
-        elif any(cue in text for cue in entry.row.cues):
+        if not typed.keys().isdisjoint(entry.row.commands):
+            first = next(program for command, program in typed.items() if command in entry.row.commands)
+            chosen.append((entry, first.argv[1:]))
+        elif any(map(text.__contains__, entry.row.cues)):
             chosen.append((entry, None))
     yield from sorted(chosen, key=lambda choice: (choice[0].row.late, choice[1] is None))
 

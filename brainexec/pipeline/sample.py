@@ -6,22 +6,22 @@ from dataclasses import dataclass
 WHOLE_LIMIT = 4 << 20
 _HEAD = 128 << 10
 _TAIL = 384 << 10
-_CHUNK = 1 << 20
+_CHUNK = 256 << 10
 # The later stages' work grows with the lines as well as with the bytes.
 _WHOLE_LINES, _HEAD_LINES, _TAIL_LINES = 50_000, 1_000, 3_000
 _MOST_FRAGMENTS, _FRAGMENT = 8, 200
 _LONGEST_WINDOW_LINE = 2_000
 _ERROR_ROOM = 512 << 10
 _RARE_ROOM = 128 << 10
-_MOST_SHAPES = 100_000
+_SHAPE_ROOM, _SHAPE_OVERHEAD = 16 << 20, 100
 # With more new shapes than this in one chunk, being new says nothing about a line.
-_MOST_RARE_IN_CHUNK = 100
-_MOST_ERRORS_IN_CHUNK = 50
+_MOST_RARE_IN_CHUNK = 40
+_MOST_ERRORS_IN_CHUNK = 20
 _BEFORE, _AFTER_ERROR, _AFTER_RARE = 2, 30, 2
 EDGE = 50_000
 """The characters kept of each end, from which the ledger works out what a host would have shown."""
 
-_DIGITS = b"0123456789"
+_HEX_DIGITS = b"0123456789abcdefABCDEF"
 _ALARM_WORDS = (b"error", b"fail", b"fatal", b"panic", b"exception", b"traceback", b"denied", b"segmentation")
 
 
@@ -55,8 +55,8 @@ class Sampler:
         self._newlines = 0
         self._windows: dict[int, bytes] = {}
         self._fragments: list[tuple[int, bytes]] = []
-        self._shapes: set[int] = set()
-        self._error_shapes: set[bytes] = set()
+        self._shapes: set[bytes] = set()
+        self._shape_room = _SHAPE_ROOM
         self._error_room, self._rare_room = _ERROR_ROOM, _RARE_ROOM
 
     def feed(self, text: bytes) -> None:
@@ -67,7 +67,7 @@ class Sampler:
             self._start = bytes(self._buffer[: 4 * EDGE])
             first_lines = self._buffer[:_HEAD].split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
             self._head = self._take(min(_HEAD, sum(len(line) + 1 for line in first_lines)))
-            self._shapes.update(map(hash, self._head.translate(None, _DIGITS).split(b"\n")))
+            self._shapes.update(_shapes_of(self._head))
         while self._head and len(self._buffer) > _TAIL + _CHUNK:
             self._scan_next(_CHUNK)
 
@@ -103,22 +103,23 @@ class Sampler:
         if not chunk.endswith(b"\n"):
             self._keep_fragment(number, chunk)
             return
-        shapes = chunk.translate(None, _DIGITS).split(b"\n")[:-1]
-        new = {shape for shape in set(shapes) if hash(shape) not in self._shapes}
+        shapes = _shapes_of(chunk)
+        new = set(shapes) - self._shapes
         if not new:
             return
-        if len(self._shapes) < _MOST_SHAPES:
-            self._shapes.update(map(hash, new))
-        errors = self._new_errors(new) if self._error_room > 0 else []
-        rare = new.difference(errors) if len(new) <= _MOST_RARE_IN_CHUNK and self._rare_room > 0 else set()
+        if self._shape_room > 0:
+            self._shapes |= new
+            self._shape_room -= sum(map(len, new)) + _SHAPE_OVERHEAD * len(new)
+        errors = self._new_errors(chunk, shapes, new) if self._error_room > 0 else []
+        rare = sorted(map(shapes.index, new)) if len(new) <= _MOST_RARE_IN_CHUNK and self._rare_room > 0 else []
         if not errors and not rare:
             return
         # What follows the chunk is there for a trace that begins on its last lines.
         lines = (chunk + self._buffer[: 16 << 10]).split(b"\n")[:-1]
-        for shape in errors:
-            self._error_room -= self._keep(lines, number, shapes.index(shape), _AFTER_ERROR)
-        for shape in sorted(rare):
-            self._rare_room -= self._keep(lines, number, shapes.index(shape), _AFTER_RARE)
+        for index in errors:
+            self._error_room -= self._keep(lines, number, index, _AFTER_ERROR)
+        for index in rare:
+            self._rare_room -= self._keep(lines, number, index, _AFTER_RARE)
 
     def _keep_fragment(self, number: int, part_of_line: bytes) -> None:
         if len(self._fragments) < _MOST_FRAGMENTS:
@@ -126,23 +127,18 @@ class Sampler:
             if found := [position for word in _ALARM_WORDS if (position := lowered.find(word)) >= 0]:
                 self._fragments.append((number, part_of_line[max(min(found) - _FRAGMENT, 0) : min(found) + _FRAGMENT]))
 
-    def _new_errors(self, shapes: set[bytes]) -> list[bytes]:
-        """One of each kind of alarming line not met before, where ids in hex do not make a new kind."""
-        joined = b"\n".join(shapes)
-        lowered = joined.lower()
-        found: dict[bytes, bytes] = {}
+    def _new_errors(self, chunk: bytes, shapes: Sequence[bytes], new: set[bytes]) -> list[int]:
+        """The index of the first alarming line of each new shape."""
+        lowered = chunk.lower()
+        first: dict[bytes, int] = {}
         for word in _ALARM_WORDS:
-            position = lowered.find(word)
-            while position >= 0:
-                start, end = lowered.rfind(b"\n", 0, position) + 1, lowered.find(b"\n", position)
-                shape = joined[start:end] if end >= 0 else joined[start:]
-                kind = shape[:_LONGEST_WINDOW_LINE].translate(None, b"abcdef")
-                if kind not in self._error_shapes:
-                    found[kind] = min(shape, found.get(kind, shape))
-                position = lowered.find(word, end) if end >= 0 else -1
-        kinds = sorted(found)[:_MOST_ERRORS_IN_CHUNK]
-        self._error_shapes.update(kinds)
-        return [found[kind] for kind in kinds]
+            index = line_end = 0
+            while (position := lowered.find(word, line_end)) >= 0:
+                index += lowered.count(b"\n", line_end, position)
+                line_end = lowered.index(b"\n", position)
+                if shapes[index] in new:
+                    first[shapes[index]] = min(index, first.get(shapes[index], index))
+        return sorted(first.values())[:_MOST_ERRORS_IN_CHUNK]
 
     def _keep(self, lines: Sequence[bytes], first_number: int, index: int, after: int) -> int:
         added = 0
@@ -151,6 +147,11 @@ class Sampler:
                 line = self._windows[first_number + position] = bytes(lines[position][:_LONGEST_WINDOW_LINE])
                 added += len(line) + 1
         return added
+
+
+def _shapes_of(chunk: bytes) -> list[bytes]:
+    """Each whole line without its numbers and ids."""
+    return chunk.translate(None, _HEX_DIGITS).split(b"\n")[:-1]
 
 
 def _decode(text: bytes) -> str:

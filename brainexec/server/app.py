@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -28,6 +29,8 @@ from brainexec.shell.process import stop_all
 # Several hosts give up on a call after 60 seconds.
 _DEFAULT_WAIT = 50
 _MOST_CALLS_AT_ONCE = 64
+# A small call changes threads dozens of times, and beside a large one would wait 5 ms each time.
+_THREAD_TURN_SECONDS = 0.0002
 _LAST_NOTES_SECONDS = 1.0
 # For a host's hooks. It is not listed, so it costs no tokens. It runs no command and approves nothing.
 _HOOK_TOOL = "hook"
@@ -123,6 +126,7 @@ def serve(brain: Brain) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), end)
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     try:
         anyio.run(_serve, brain)
     finally:

@@ -43,3 +43,9 @@ def test_flood_of_short_lines_is_sampled_by_their_number():
     assert len(digested.cleaned.lines) < 5_000
     assert len(digested.sample.tail) == len(digested.sample.head) == 50_000
     assert "error: stop" in digested.answer().text
+
+
+def test_rare_line_with_no_error_word_is_found_among_lines_with_random_ids():
+    lines = [f"served request {number * 2654435761 % 16**8:08x}\n" for number in range(80_000)]
+    lines[40_000] = "switching to the standby\n"
+    assert "switching to the standby" in reply("./service", "".join(lines))
