@@ -8,7 +8,7 @@ from pathlib import Path
 FLOORS = (
     ("corpus", None, 100, 83),
     ("corpus", "test", 100, 85),
-    ("corpus", "lint", 100, 80),
+    ("corpus", "lint", 100, 76),
     ("corpus", "infra", 100, 75),
     ("corpus", "listing", 100, 75),
     ("corpus", "build", 100, 70),

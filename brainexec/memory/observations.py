@@ -178,7 +178,8 @@ def failure_lines(failures: Sequence[OpenFailure]) -> list[tuple[str, str]]:
     for alike in grouped(distinct, lambda failure: failure.run):
         first = alike[0]
         by = f" ({first.role})" if first.role else ""
-        what = listed([each.name for each in alike], 2, "; ")
+        # Only some of a run's failures are kept, so a count of the rest could be too low.
+        what = "; ".join(each.name for each in alike[:2]) + (" and others" if alike[2:] else "")
         place = [path for path in first.files[:1] if path not in first.name]
         detail = " ".join([*place, *first.message.split()]) if first.tool else ""
         text = f"{first.run} {day(first.time)} failure{by}: `{clipped(first.command, 60)}`: {clipped(what, 140)}"
