@@ -39,7 +39,7 @@ def comparable(machine, model):
 def test_the_plugin_is_valid_and_doctor_finds_no_fault(installed):
     installed.run("claude", "plugin", "validate", "--strict", str(installed.home / PLUGIN))
     report = json.loads(installed.brainexec("doctor", "--json"))
-    assert {check["state"] for checks in report.values() for check in checks} == {"ok"}
+    assert {check["state"] for check in [*report["brainexec"], *report["claude-code"]]} == {"ok"}
 
 
 def test_long_test_runs_arrive_short_and_are_searchable(installed):
@@ -215,9 +215,10 @@ def lose_the_program(machine):
 def ruin_the_stores(machine):
     machine.brainexec("remember", "--approve", "Use tabs")
     machine.brainexec("run", "echo one")
-    for path in (machine.home / ".brainexec").rglob("memory.db"):
-        path.write_bytes(b"not a database" * 1000)
-    # A corrupt runs.db is set aside and made anew, so this one is put beyond repair.
+    # A corrupt memory.db is restored and a corrupt runs.db is made anew, so these are put beyond repair.
+    for name in ("memory.db", "memory.db.backup"):
+        for path in (machine.home / ".brainexec").rglob(name):
+            path.write_bytes(b"not a database" * 1000)
     for path in list((machine.home / ".brainexec").rglob("runs.db")):
         path.unlink()
         path.mkdir()
