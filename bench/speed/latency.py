@@ -1,16 +1,19 @@
 """What a small command and a hook cost."""
 
 import json
+import os
 import shutil
 import sys
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from bench.speed.measuring import BRAINEXEC, Row, Server, medians, ratio_row, run
+from bench.speed.measuring import Row, Server, medians, ratio_row, run
 from brainexec import Brain
 
 CHECKOUT = Path(__file__).parents[2]
+# Taken before a part gets its own home, since pip finds its index through the real one.
+USERS_VARIABLES = dict(os.environ)
 
 
 def clone(folder):
@@ -49,8 +52,17 @@ def small_command(scratch, home):
     )
 
 
+def installed_as_by_a_user(scratch):
+    """The folder of its programs. An editable install slows the start of every Python, which flatters a ratio to it."""
+    source, environment = scratch / "source", scratch / "environment"
+    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "fixtures", "build"))
+    run(sys.executable, "-m", "venv", "--without-pip", environment)
+    run(sys.executable, "-m", "pip", "--python", environment / "bin" / "python", "install", source, env=USERS_VARIABLES)
+    return environment / "bin"
+
+
 def cold_hooks(scratch, home):
-    project = clone(scratch / "repository")
+    project, programs = clone(scratch / "repository"), installed_as_by_a_user(scratch)
     with Brain(project) as brain:
         brain.index("Access tokens expire after 15 minutes", kind="decision")
     status, calls = run("git", "status", cwd=project).decode(), count()
@@ -60,7 +72,7 @@ def cold_hooks(scratch, home):
 
         def call():
             text = json.dumps({**payload, "tool_use_id": f"call-{next(calls)}"})
-            run(BRAINEXEC, "hook", "claude-code", event, cwd=project, stdin=text.encode())
+            run(programs / "brainexec", "hook", "claude-code", event, cwd=project, stdin=text.encode())
 
         return call
 
@@ -72,6 +84,6 @@ def cold_hooks(scratch, home):
         ),
         "on a prompt": hook("UserPromptSubmit", prompt="why do access tokens expire?"),
     }
-    bare, *times = medians([lambda: run(sys.executable, "-c", "pass"), *hooks.values()], 20)
+    bare, *times = medians([lambda: run(programs / "python", "-c", "pass"), *hooks.values()], 20)
     for when, seconds in zip(hooks, times, strict=True):
         yield ratio_row(f"a command hook from cold, {when}, against `python -c pass`", seconds, bare, 5)

@@ -47,8 +47,8 @@ def medians(works, rounds):
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def run(*argv, cwd=None, stdin=b""):
-    return subprocess.run(argv, cwd=cwd, input=stdin, capture_output=True, check=True).stdout
+def run(*argv, cwd=None, stdin=b"", env=None):
+    return subprocess.run(argv, cwd=cwd, env=env, input=stdin, capture_output=True, check=True).stdout
 
 
 class Server:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from brainexec.actions.jobs import Job, Jobs, check_allowed
@@ -12,6 +11,7 @@ from brainexec.actions.searching import search_runs
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.secrets import mask
+from brainexec.base.value_class import value_class
 from brainexec.pipeline.fit import share_budget
 from brainexec.shell.cancel import Cancel
 
@@ -22,7 +22,7 @@ _LONGEST_HEADING = 100
 _LEAST_SHARE = 300
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Batch:
     commands: Sequence[str]
     queries: Sequence[str]

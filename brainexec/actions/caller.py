@@ -1,11 +1,10 @@
 """Who a reply is for."""
 
-from dataclasses import dataclass
-
+from brainexec.base.value_class import value_class
 from brainexec.memory.sessions import SessionKey
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Caller:
     session: SessionKey
     role: str | None

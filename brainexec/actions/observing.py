@@ -1,13 +1,14 @@
 """Memory's part in a run: what rides along with its reply, and what is noted afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
 from brainexec.actions.caller import Caller
 from brainexec.actions.telling import tell, untold
 from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
+from brainexec.base.value_class import value_class
 from brainexec.memory import recall
 from brainexec.memory.changed_files import changed_between
 from brainexec.memory.modules import subjects_of
@@ -29,7 +30,7 @@ _HOOK_LAG_SECONDS = 60
 """A hook hears of a command only when it has ended, so a file written this long before may be the command's work."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Observed:
     workspace: Workspace
     caller: Caller

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.project import Project
 from brainexec.base.toml_file import decode_text, read_bytes
+from brainexec.base.value_class import value_class
 from brainexec.pipeline.registry import Entry, built_in_parsers
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_COMPLAINTS = 2
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ParserFile:
     path: Path
     origin: str

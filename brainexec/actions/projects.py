@@ -3,19 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.project_list import ProjectRecord
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Entry
 from brainexec.memory.library import Library
 
 _LONGEST_NAME = 60
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ProjectView:
     id: str
     name: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
 from brainexec.actions.recollecting import TURN_ID, text_of
 from brainexec.actions.reply import Reply
@@ -10,6 +9,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.escapes import strip_escapes
 from brainexec.base.secrets import MASK_MARK
+from brainexec.base.value_class import value_class
 from brainexec.memory.revisions import ENTRY_ID
 from brainexec.memory.sessions import SESSION_ID
 from brainexec.parsing import plural
@@ -20,7 +20,7 @@ _TRAILER_ROOM = 200
 _RANGE = re.compile(r"\s*(?P<first>[0-9]{1,15})(?:\s*(?P<dash>-)\s*(?P<last>[0-9]{1,15})?)?\s*")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Page:
     rows: list[str]
     notes: list[str]

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from brainexec.archive.baseline import shown_by_host
 from brainexec.base.ending import Ending
 from brainexec.base.secrets import mask
 from brainexec.base.tokens import estimate_tokens
+from brainexec.base.value_class import value_class
 from brainexec.memory.roles import role_of
 from brainexec.pipeline.compare import dump_outcome
 from brainexec.pipeline.digest import Answer, Digest, Request
@@ -25,7 +25,7 @@ from brainexec.pipeline.recall import cues_of, with_memories
 from brainexec.pipeline.sample import Sample
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Wishes:
     """How the caller wants the run answered."""
 

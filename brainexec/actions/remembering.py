@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from brainexec.actions.reply import Reply
 from brainexec.actions.summaries import describe_run
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError, StoreError
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Confidence, Content, Entry
 from brainexec.memory.erasing import quotes_of
 from brainexec.memory.library import Saved
@@ -21,7 +21,7 @@ _MOST_CANDIDATES = 10
 _LONGEST_QUOTE = 200
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Submission:
     text: str
     kind: str | None

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 
 from brainexec.actions.recollecting import TurnHit, matching_entries, matching_turns
@@ -13,6 +12,7 @@ from brainexec.archive.search import check_query
 from brainexec.base.database_faults import DatabaseFault
 from brainexec.base.errors import BrainError
 from brainexec.base.secrets import mask
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import OWN_KINDS, Entry
 from brainexec.memory.sessions import SESSION_ID
 from brainexec.memory.wording import clipped, line_of
@@ -26,7 +26,7 @@ _HITS_OF_A_BATCH_QUERY = 5
 _AGE_UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"), (1, "s"))
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Query:
     text: str
     id: str | None = None
@@ -37,7 +37,7 @@ class Query:
     limit: int = 10
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Found:
     memories: Sequence[Entry]
     stored: SearchResult

@@ -10,6 +10,7 @@ from brainexec.actions import background
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.locks import holding
+from brainexec.base.value_class import value_class
 from brainexec.sharing.sync.accounts import PERSONAL, TEAM, Account, load_account, load_accounts, save_account
 from brainexec.sharing.sync.announcements import Announcements
 from brainexec.sharing.sync.conversation_feed import ConversationFeed
@@ -30,7 +31,7 @@ class Outcome:
     errors: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Status:
     accounts: list[Account]
     project: str | None

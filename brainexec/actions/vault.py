@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from brainexec.actions import background
@@ -11,6 +11,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.locks import holding
 from brainexec.base.project import find_project
+from brainexec.base.value_class import value_class
 from brainexec.memory.store import Store
 from brainexec.sharing.vault.binding import Binding, bind, binding_of, load_ledger, unbind
 from brainexec.sharing.vault.mirror import Outcome, mirror
@@ -19,7 +20,7 @@ from brainexec.sharing.vault.shelf import PROJECTS, USER, file_name
 SCOPES = ("project", "user")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Report:
     scope: str
     binding: Binding

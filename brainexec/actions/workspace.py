@@ -6,10 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from brainexec.actions import background
-from brainexec.actions.parser_files import ParserFiles
 from brainexec.archive import Runs
 from brainexec.base.errors import BrainError
 from brainexec.base.log import log_fault
@@ -22,6 +21,9 @@ from brainexec.memory.roles import role_of
 from brainexec.memory.sessions import SessionKey
 from brainexec.memory.store import Store
 from brainexec.sharing.sync.accounts import has_team
+
+if TYPE_CHECKING:
+    from brainexec.actions.parser_files import ParserFiles
 
 _Result = TypeVar("_Result")
 
@@ -38,7 +40,6 @@ class Workspace:
         self.home: Path = home
         self.projects = ProjectList(home)
         self.project = project or self.projects.resolve(folder)
-        self.parser_files = ParserFiles(home, self.project)
         self.host: str | None = None
         """Whose own cut of long output the ledger takes as its baseline."""
         self.session_name = os.environ.get("BRAINEXEC_SESSION") or None
@@ -76,6 +77,12 @@ class Workspace:
                 self._runs = Runs(self.projects.folder_of(self.project.id), self.settings.archive)
                 self._register()
             return self._runs
+
+    @cached_property
+    def parser_files(self) -> "ParserFiles":
+        from brainexec.actions.parser_files import ParserFiles  # A prompt's hook needs no parser.
+
+        return ParserFiles(self.home, self.project)
 
     @cached_property
     def memory(self) -> Memory:

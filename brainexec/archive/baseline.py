@@ -1,10 +1,11 @@
 """What an agent's host would have shown of an output by itself, which is all that brainexec can claim to save."""
 
 import re
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Cut:
     """Output of more than `above` characters is cut to its first `head` and last `tail`."""
 

@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from sqlite3 import Connection, Row
 
 from brainexec.base.database_faults import CORRUPT, DatabaseFault
 from brainexec.base.escapes import strip_escapes
+from brainexec.base.value_class import value_class
 
 CHUNK_BYTES = 64 * 1024
 # Values of chunks.shard for a chunk that is in no shard of the index.
@@ -17,7 +17,7 @@ _OVERLAP_BYTES = 1024
 _SELECT = "SELECT chunks.*, data FROM chunks JOIN chunk_data ON chunk = id"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Chunk:
     start: int
     stop: int

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 _FAIR_SHARE_OF_A_RUN = 3
 _MOST_IDENTICAL_LINES = 3
@@ -10,7 +11,7 @@ _MOST_KEPT_OF_A_RANK_IN_A_RUN = 2_000
 _NUMBER_OR_HASH = re.compile(r"[0-9][0-9a-f]*")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Match:
     rank: int
     entry: str

@@ -1,14 +1,14 @@
 """What the archive takes and hands out. Times are seconds since the epoch; line ranges include both ends."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from brainexec.base.ending import Ending
+from brainexec.base.value_class import keyword_value_class, value_class
 
 LineRange = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Run:
     """A stored run, or a document, whose `command` is its title and whose `ending` is None."""
 
@@ -31,7 +31,7 @@ class Run:
     hidden: tuple[LineRange, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class Booking:
     """How a run was answered."""
 
@@ -46,7 +46,7 @@ class Booking:
     outcome: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Hit:
     id: str
     kind: str
@@ -60,7 +60,7 @@ class Hit:
     after: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SearchResult:
     hits: tuple[Hit, ...]
     more: bool = False
@@ -71,7 +71,7 @@ class SearchResult:
     """Not everything was looked at."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Saving:
     """Estimated tokens of one group of runs."""
 
@@ -93,7 +93,7 @@ class Saving:
         return self.reread / self.summarised if self.summarised else None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Unparsed:
     """The runs of one program whose output was not content and had no parser."""
 
@@ -104,7 +104,7 @@ class Unparsed:
     reply_tokens: int
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Report:
     """Each grouping adds up to `total`. The name "" gathers what has no program, parser or role."""
 
@@ -117,7 +117,7 @@ class Report:
     unparsed: tuple[Unparsed, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Pruned:
     runs: int
     documents: int

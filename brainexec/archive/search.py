@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from sqlite3 import Connection, Row
 
 from brainexec.archive import chunks, entries, word_index
@@ -17,6 +17,7 @@ from brainexec.base.connection import storable
 from brainexec.base.database import Database
 from brainexec.base.errors import BrainError
 from brainexec.base.escapes import strip_escapes
+from brainexec.base.value_class import value_class
 
 _LONGEST_QUERY = 1_000
 _MOST_HITS = 200
@@ -38,7 +39,7 @@ _IN_SCOPE = """(:kind IS NULL OR entries.kind = :kind) AND (:role IS NULL OR rol
     OR EXISTS (SELECT 1 FROM json_each(roles) WHERE instr(:role || '-', value || '-') = 1))"""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Scope:
     id: str | None
     kind: str | None

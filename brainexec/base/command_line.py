@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 
 from brainexec.base.shell_syntax import Pipeline, Stage, parse, split_roughly
+from brainexec.base.value_class import value_class
 from brainexec.base.wrappers import Words, find_actions, program_name, subcommand_words, unwrap, without_assignments
 
 __all__ = ["Invocation", "read_command", "subcommand_words"]
@@ -14,7 +15,7 @@ MAX_WRAPPERS = 16
 _MAX_FILTERS = 64
 
 
-@dataclass(frozen=True)
+@value_class
 class Invocation:
     argv: tuple[str, ...]
     """The innermost program and its arguments, without quotes. Never empty; argv[0] is a base name."""

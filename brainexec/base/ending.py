@@ -1,13 +1,14 @@
 """How a run ended."""
 
 import signal
-from dataclasses import dataclass
 from typing import Literal
+
+from brainexec.base.value_class import value_class
 
 Stop = Literal["timeout", "cancelled", "killed", "lost"]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Ending:
     exit_code: int | None
     """As a shell reports it, so 128 + N after signal N. None when it is not known."""

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from brainexec.base.value_class import value_class
 
 _SLUG_LENGTH = 32
 _HASH_LENGTH = 10
@@ -11,7 +12,7 @@ _POINTER_BYTES = 8192
 _GIT_FOLDER_LEAD = "gitdir:"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Project:
     id: str
     """Safe as a folder name, and the same for a repository and all its worktrees."""

@@ -2,19 +2,20 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.project import Project, find_project, project_id
+from brainexec.base.value_class import value_class
 
 _MOST_NAMED = 20
 _LONGEST_QUOTE = 80
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ProjectRecord:
     """Stored as `projects/<id>/project.json` and, if it is excluded, `excluded/<id>`."""
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from brainexec.base.secret_scan import Haystack, Span, compiled
+from brainexec.base.value_class import value_class
 
 # Prefixes that also occur in names ("task-", "hf_hub") are followed by a look-ahead for a digit or a capital.
 _NOT_A_NAME = rb"(?=[\w-]{0,40}[A-Z\d])"
@@ -67,7 +67,7 @@ def _at_word_start(prefix: bytes) -> bytes:
     return literal + rb"(?<!(?<!\\)(?<!%[23])" + word_character + literal + rb")"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class KeyBlock:
     """How far a PEM private key has come at the end of a piece of text."""
 

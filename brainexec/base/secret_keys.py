@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from brainexec.base.secret_scan import Haystack, Span, compiled
 from brainexec.base.secret_values import is_attribute, is_literal, is_name, looks_generated
+from brainexec.base.value_class import value_class
 
 # The last word of a key's name, what may follow it, and the kind of secret.
 _KEY_WORDS = (
@@ -45,7 +45,7 @@ _SHORTEST_PLAIN_PASSWORD = 5
 _SHORTEST_TOKEN_IN_PROSE = 16
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Assignment:
     before: bytes
     name: bytes

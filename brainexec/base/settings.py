@@ -1,52 +1,53 @@
 """The user's settings, read from `config.toml` in brainexec's home."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from pathlib import Path
 from typing import Any
 
 from brainexec.base.errors import BrainError
 from brainexec.base.toml_file import read_toml, reject_unknown_keys
+from brainexec.base.value_class import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class ReplySettings:
     budget: int = field(default=8_000, metadata={"least": 500})
     content_budget: int = field(default=30_000, metadata={"least": 500})
 
 
-@dataclass(frozen=True)
+@value_class
 class ArchiveSettings:
     max_mb: int = field(default=1024, metadata={"least": 1})
     max_days: int = field(default=30, metadata={"least": 1})
     max_run_mb: int = field(default=256, metadata={"least": 1})
 
 
-@dataclass(frozen=True)
+@value_class
 class ShellSettings:
     program: str = ""
     deny: tuple[str, ...] = ()
     ask: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@value_class
 class SecretSettings:
     patterns: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@value_class
 class MemorySettings:
     kinds: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@value_class
 class HookSettings:
     compress: bool = True
     trap: bool = True
     harmless: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@value_class
 class CheckpointSettings:
     protocol: str = ""
     """Empty while checkpoints are off."""
@@ -57,7 +58,7 @@ class CheckpointSettings:
     timeout: int = field(default=120, metadata={"least": 1})
 
 
-@dataclass(frozen=True)
+@value_class
 class Settings:
     reply: ReplySettings = ReplySettings()
     archive: ArchiveSettings = ArchiveSettings()

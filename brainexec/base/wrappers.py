@@ -1,7 +1,8 @@
 """Programs that run another program, and the options that stand before a subcommand."""
 
 import re
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 Words = tuple[str, ...]
 
@@ -13,7 +14,7 @@ _PYTHON = re.compile(r"(?:python|pypy)[\d.]*[tw]?|py")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=(?!=\d)")  # `ruff==1.2` is a package.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Wrapper:
     """Option lists are separated by spaces."""
 

@@ -3,10 +3,11 @@
 import json
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts import events
 from brainexec.hosts.events import Answer, Event, Origin, Payload, ShellFinished, Turn
 from brainexec.hosts.slate import Slate, fingerprint
@@ -37,7 +38,7 @@ def usual_edited_paths(payload: Payload) -> Sequence[str]:
     return [path] if path else []
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ClaudeStyle:
     """An `Adapter`. `ClaudeStyle("name")` serves a host that follows Claude Code in everything."""
 

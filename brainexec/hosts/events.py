@@ -1,14 +1,15 @@
 """What happens in a host, in words that all hosts share, and what brainexec answers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
+
+from brainexec.base.value_class import value_class
 
 Payload = Mapping[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Origin:
     host: str
     session: str
@@ -24,7 +25,7 @@ class Origin:
     """A file of JSON lines that the host appends to, and that its adapter's `turns` reads."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Turn:
     speaker: str
     """`user` or `assistant`."""
@@ -34,12 +35,12 @@ class Turn:
     time: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Event:
     origin: Origin
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Started(Event):
     needs_brief: bool = True
     """False if the agent still has its context, as after a resume."""
@@ -47,23 +48,23 @@ class Started(Event):
     """Relative to the project's root."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Prompted(Event):
     prompt: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TurnEnded(Event):
     turns: Sequence[Turn] = ()
     """For a host that has no transcript."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Ended(Event):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ShellFinished(Event):
     command: str
     output: str | Path
@@ -80,14 +81,14 @@ class ShellFinished(Event):
     """Whether the host would pass on this reply uncut, where that takes more than fitting into `room`."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class AlreadyAnswered(Event):
     """An earlier hook handled this command, but had no way to pass on its context."""
 
     context: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ToolCalled(Event):
     """One of our own MCP tools is about to be called."""
 
@@ -95,17 +96,17 @@ class ToolCalled(Event):
     arguments: Payload
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class FilesEdited(Event):
     paths: Sequence[str]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TaskCompleted(Event):
     task: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class AgentPlanned(Event):
     """An agent asks for another, whose start will not tell its task."""
 
@@ -116,24 +117,24 @@ class AgentPlanned(Event):
     task: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class AgentStarted(Event):
     call_id: str | None = None
     """Of its `AgentPlanned`. Without one, the oldest plan for an agent of its name is taken."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class AgentStopped(Event):
     report: str = ""
     transcript: Path | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class StatusAsked(Event):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Answer:
     context: str = ""
     """Text to add to what the agent reads."""

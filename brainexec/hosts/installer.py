@@ -13,12 +13,13 @@ from pathlib import Path
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import value_class
 from brainexec.hosts.setup import Change, OwnFile, Wanted, own_program
 from brainexec.hosts.slate import fingerprint
 from brainexec.hosts.table import setup_of
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Edit:
     path: Path
     before: str | None

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 from brainexec.hosts import json_text
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -22,7 +22,7 @@ class Syntax(Protocol):
     def rewritten(self, path: Path, text: str | None, old: Table, new: Table) -> str: ...
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Json:
     allows_comments: bool
 
@@ -44,7 +44,7 @@ def names_us(value: object) -> bool:
     return "brainexec" in json.dumps(value, default=str, skipkeys=True)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class JsonValue:
     """Our value under `keys`. With None there is to be none of ours. A value of the user's is never overwritten."""
 
@@ -66,7 +66,7 @@ class JsonValue:
         return _edited(self, text, lambda old: None if self.is_ours(old) else old)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class JsonItems:
     """Our items in the list under `keys`. They are appended, since some hosts tie their trust to a hook's position."""
 

@@ -4,9 +4,10 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts import events
 from brainexec.hosts.events import Event, Origin, Payload, Turn
 from brainexec.hosts.js_plugin import PluginAdapter, plugin_text
@@ -19,7 +20,7 @@ _CUT_NOTICE = re.compile(r"\A\.\.\.output truncated\.\.\.\n\nFull output saved t
 _NO_OUTPUT = "(no output)"
 
 
-@dataclass(frozen=True)
+@value_class
 class OpenCode(PluginAdapter):
     """An `Adapter` and a `Setup`. The host's program and its folder bear its name."""
 

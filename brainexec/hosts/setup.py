@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
+
+from brainexec.base.value_class import value_class
 
 State = Literal["ok", "warning", "fault"]
 
@@ -17,7 +18,7 @@ def own_program() -> tuple[str, ...]:
     return (sys.executable, "-E", "-P", "-m", "brainexec")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Wanted:
     program: tuple[str, ...]
     """Starts brainexec, when followed by `serve` or by `hook HOST EVENT`."""
@@ -35,7 +36,7 @@ class Change(Protocol):
     def reverted(self, text: str | None) -> str | None: ...
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class OwnFile:
     """A file that holds nothing of the user's. One that starts with `#!` is made executable."""
 
@@ -49,7 +50,7 @@ class OwnFile:
         return None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Check:
     name: str
     state: State

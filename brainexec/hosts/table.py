@@ -1,17 +1,17 @@
 """The hosts. A row names its parts as `module` or `module:attribute`; each is imported when it is needed."""
 
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 
 if TYPE_CHECKING:
     from brainexec.hosts.events import Adapter
     from brainexec.hosts.setup import Setup
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Host:
     title: str
     setup: str

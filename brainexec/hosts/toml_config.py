@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TomlTable:
     """Our table `[parent.name]`. Keys that the user or the host has added to it stay until it is removed."""
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import CLOSING_TAG, KINDS, Entry, day
 from brainexec.memory.handoffs import Handoffs
 from brainexec.memory.library import Library
@@ -29,7 +30,7 @@ _MOST_FILES = 12
 _MARK_ROOM = 70
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Brief:
     text: str
     """Empty if there is nothing to tell."""
@@ -46,7 +47,7 @@ class _Section:
     shown: int = field(default=0, init=False)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Briefs:
     library: Library
     sessions: Sessions

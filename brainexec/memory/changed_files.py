@@ -6,11 +6,11 @@ File times need no snapshot at the first run, work without git, and write nothin
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from brainexec.base.git import ask_git
+from brainexec.base.value_class import value_class
 
 _MOST_FILES = 200_000
 _GIT_SECONDS = 20
@@ -21,7 +21,7 @@ _GENERATED = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Changes:
     written: Sequence[str]
     rewritten: Sequence[str] = ()

@@ -2,8 +2,10 @@
 
 import json
 import time
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, field, fields
 from typing import Literal
+
+from brainexec.base.value_class import keyword_value_class, value_class
 
 Confidence = Literal["PENDING", "LOW", "MEDIUM", "HIGH"]
 State = Literal["active", "replaced", "rejected", "flagged"]
@@ -25,7 +27,7 @@ LASTING_KINDS = ("rule", "purpose", "prompt")
 """Once approved, these never decay."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class Content:
     """What a revision holds. It is stored as JSON, so fields may be added, with defaults, but not renamed."""
 
@@ -59,7 +61,7 @@ class Content:
         return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in known.items()})  # type: ignore[arg-type]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Entry:
     id: str
     content: Content
@@ -79,7 +81,7 @@ class Entry:
         return {"id": self.id, **content, "confidence": self.confidence, "scope": self.scope}
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Revision:
     id: str
     entry: str

@@ -3,9 +3,9 @@
 import re
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Content, Entry, day
 from brainexec.memory.library import Library
 from brainexec.memory.observations import Observations
@@ -38,7 +38,7 @@ _RUN_ID = re.compile(r"(?<![\w./-])r[0-9]{1,12}(?![\w/-]|\.\w)")
 Fields = dict[str, list[str]]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SavedHandoff:
     entry: Entry | None
     refused: list[str]

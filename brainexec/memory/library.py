@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from brainexec.base.connection import storable
 from brainexec.base.errors import BrainError, StoreError
 from brainexec.base.secrets import mask
 from brainexec.base.settings import Settings
+from brainexec.base.value_class import value_class
 from brainexec.memory import revisions
 from brainexec.memory.corrections import as_correction, restore_replaced, retire_replaced, with_dependents
 from brainexec.memory.entries import KINDS, OWN_KINDS, Confidence, Content, Entry, State
@@ -23,7 +24,7 @@ _VERDICTS: dict[str, State] = {"approve": "active", "reject": "rejected", "flag"
 _STANDING: Sequence[Confidence] = ("PENDING", "LOW", "MEDIUM", "HIGH")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Saved:
     entry: Entry
     merged: bool = False

@@ -4,8 +4,9 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.changed_files import Changes
 from brainexec.memory.entries import DAY, Content, Entry, day
 from brainexec.memory.library import MOST_MARKS, Library
@@ -23,7 +24,7 @@ _FILES_IN_A_LINE = 4
 _LONGEST_FIX = 10_000
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Check:
     session: str
     command: str
@@ -34,7 +35,7 @@ class Check:
     result: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class OpenFailure:
     cwd: str
     command: str

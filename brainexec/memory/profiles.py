@@ -1,12 +1,12 @@
 """Profiles: ready-made entries for a stack, in TOML."""
 
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from brainexec.base.errors import BrainError
 from brainexec.base.toml_file import read_toml, reject_unknown_keys
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Content
 from brainexec.memory.library import Library
 from brainexec.memory.revisions import derived_entry_id, digest_of
@@ -15,7 +15,7 @@ _NOT_IN_PROFILES = ("handoff", "document")
 _ENTRY_KEYS = {"text": str, "kind": str, "roles": list, "files": list}
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Profile:
     name: str
     path: Path

@@ -8,10 +8,10 @@ much the text says.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from sqlite3 import Connection
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.terms import Clue, clues_of, quoted
 
 _MOST_HOLDERS = 50
@@ -48,14 +48,14 @@ class Strength(IntEnum):
     """Enough to bring up another role's."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Ranked:
     number: int
     score: float
     strength: Strength
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Lookup:
     """The newest entries that hold a clue's own words, or those that hold its synonyms."""
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Entry
 from brainexec.memory.library import Library
 from brainexec.memory.ranking import Strength
@@ -19,7 +19,7 @@ _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.@-]*/[\w./@-]+|[\w-]+(?:\.[\w-]+)*\.[a-
 _PLAIN_WORDS = frozenset("bash git go just make node npm python python3 run sh task time".split())
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Item:
     key: str
     """By which an agent is known to have been told."""

@@ -4,10 +4,10 @@ import json
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from sqlite3 import Connection
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import DAY
 from brainexec.memory.revisions import spell
 from brainexec.memory.store import Store
@@ -19,7 +19,7 @@ EDIT, TASK = "edit", "task"
 SESSION_ID = re.compile(r"s[2-9a-hjkmnp-z]{7}")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SessionKey:
     name: str
     """The host's own id for the conversation."""
@@ -31,7 +31,7 @@ class SessionKey:
         return "s" + spell(self.name.encode(errors="replace"), 7)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Session:
     id: str
     host: str
@@ -49,7 +49,7 @@ class Session:
         return {**{name: getattr(self, name) for name in shown}, "host_id": self.name}
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Deed:
     session: str
     role: str

@@ -1,8 +1,9 @@
 """What each role has done and decided lately, and what holds it up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
+from brainexec.base.value_class import keyword_value_class
 from brainexec.memory.entries import CLOSING_TAG, Entry
 from brainexec.memory.listings import known_roles
 from brainexec.memory.memory import Memory
@@ -13,7 +14,7 @@ from brainexec.memory.store import Filter
 _MOST_OF_A_SORT = 500
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class RoleReport:
     role: str
     """Empty for agents with no role, and for entries that all roles share."""

@@ -6,12 +6,13 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection, Row
 
 from brainexec.base.database import Database
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import keyword_value_class, value_class
 from brainexec.memory import revisions
 from brainexec.memory.backups import Backup
 from brainexec.memory.entries import DAY, DAYS_TO_DECAY, LASTING_KINDS, USES_TO_RISE, Content, Entry, Revision
@@ -35,14 +36,14 @@ class StaleEditError(BrainError):
     """The entry changed after the editor read it."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Match:
     entry: Entry
     score: float
     strength: Strength
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class Filter:
     """An empty field lets everything through."""
 

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
 from brainexec.base.search_terms import fold_case, index_terms, tokens_of
+from brainexec.base.value_class import value_class
 from brainexec.memory import vocabulary
 
 _MOST_TERMS = 32
@@ -27,7 +27,7 @@ _PART_SHARE = 0.4
 """The parts of an identifier count beside the whole."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Clue:
     """One thing that a text mentions."""
 

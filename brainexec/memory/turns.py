@@ -1,9 +1,9 @@
 """The search index of past turns. A turn is also found by its neighbours' words and by its date."""
 
 import time
-from dataclasses import dataclass
 from sqlite3 import Connection, Row
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.terms import query_terms, quoted, stored_terms
 
 _LONGEST_NEIGHBOUR = 600
@@ -11,7 +11,7 @@ _LONGEST_TITLE = 100
 _WEIGHTS = "1.0, 0.4, 0.6"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Turn:
     number: int
     session: str

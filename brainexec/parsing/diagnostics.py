@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 from typing import Any, Protocol
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing.findings import Diagnostic, Severity, Totals
 from brainexec.parsing.lines import Line, plural
 
@@ -31,7 +32,7 @@ class Pattern(Protocol):
     def match(self, string: str, /) -> Match | None: ...
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class DiagnosticFormat:
     """Patterns match at the start of a line, and name their groups as `Diagnostic` names its fields."""
 
@@ -49,7 +50,7 @@ class DiagnosticFormat:
     """If given, what goes on after a blank line, in place of `more`."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Part:
     line: Line
     fields: Mapping[str, str]

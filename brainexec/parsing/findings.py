@@ -5,10 +5,11 @@ So a parser claims a line only if it matched it, or if it carries the line's tex
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 from typing import Literal
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing.frames import Frame
 from brainexec.parsing.lines import Line
 
@@ -29,14 +30,14 @@ class Rank(IntEnum):
     """Never shown; its place is marked."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Noise:
     """Lines that no next step needs."""
 
     lines: Sequence[Line]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Totals:
     """The verdict, which leads the reply: `jest: 2 failed, 140 passed`."""
 
@@ -50,7 +51,7 @@ class Totals:
     """Tests by outcome, which tell a fixed test from one that was skipped or deleted."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Note:
     """Lines said more briefly. `text` may hold several lines."""
 
@@ -59,7 +60,7 @@ class Note:
     rank: Rank = Rank.DETAIL
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Failure:
     """A test, suite, hook or task that failed."""
 
@@ -75,7 +76,7 @@ class Failure:
     label: str = "FAIL"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Diagnostic:
     """A compiler's or linter's finding."""
 
@@ -92,7 +93,7 @@ class Diagnostic:
     """The tool can fix it by itself, so it is rendered more briefly and marked `[*]`."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Thrown:
     message: Sequence[str]
     frames: Sequence[Frame] = ()
@@ -100,7 +101,7 @@ class Thrown:
     source: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Trace:
     """A stack trace outside any test. It is folded with the log line that it belongs to."""
 
@@ -109,7 +110,7 @@ class Trace:
     """The error that surfaced, then its causes."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Table:
     """Shown whole without padding or, over the budget, as its shape and the rows that differ."""
 
@@ -120,7 +121,7 @@ class Table:
     """Indexes of rows that are shown whatever else is cut."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Paths:
     """File names, with shared folders factored out of a long list."""
 
@@ -132,7 +133,7 @@ class Paths:
     rank: Rank = Rank.DETAIL
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Excerpt:
     """Text that edits are built on, such as a file's diff or its grep hits: exact, and given the content budget."""
 

@@ -1,10 +1,11 @@
 """Places in source code, as stack traces of several languages print them."""
 
 import re
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Frame:
     path: str
     line: int | None = None

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from textwrap import dedent
 from typing import TypeVar
+
+from brainexec.base.value_class import value_class
 
 LONGEST_TEXT = 2_000
 
 _Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Line:
     number: int
     """Its place in the run, from 1. `read` takes the same number."""
@@ -29,7 +30,7 @@ class Line:
         return len(self.text) - len(self.text.lstrip(" \t"))
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Section:
     head: Line
     match: re.Match[str]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing.findings import Finding, Noise
 from brainexec.parsing.lines import Line, matching
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Output:
     lines: Sequence[Line]
     """The lines of one task or service that no earlier parser has claimed."""
@@ -35,7 +35,7 @@ class Output:
 Parse = Callable[[Output], Iterable[Finding]]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Parser:
     """A row of the parser table. The module is imported only when a command or a cue calls for it.
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Line, Rank
 
 GAP = " […] "
@@ -31,7 +32,7 @@ class Block:
     """It speaks of a failure, whatever its rank."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Room:
     """What rendering needs to know about the reply."""
 

@@ -1,9 +1,9 @@
 """Stage 3: text without escapes, meters and line prefixes. Lines keep their numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from brainexec.base.escapes import strip_escapes
+from brainexec.base.value_class import value_class
 from brainexec.parsing.lines import LONGEST_TEXT, Line, capped
 from brainexec.pipeline.blocks import GAP
 from brainexec.pipeline.identify import Identity
@@ -16,7 +16,7 @@ _LAST_PART = 1_000
 Numbered = Sequence[tuple[int, str]]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Cleaned:
     plain: Numbered
     """The output as it is shown when no summary is used."""

@@ -3,8 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Diagnostic, Failure, Totals, capped, grouped, listed
 from brainexec.pipeline.parse import Claim
 
@@ -14,7 +15,7 @@ _LONGEST_NAME = 120
 _NOT_RUN = ("skipped", "todo", "ignored", "deselected", "xfailed")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ToolOutcome:
     """What one tool reported. This is stored, so fields may be added, with defaults, but never renamed."""
 

@@ -1,7 +1,7 @@
 """The stages in their order, from a run's output to its reply."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
@@ -10,6 +10,7 @@ from brainexec.base.ending import Ending
 from brainexec.base.errors import BrainError
 from brainexec.base.settings import ReplySettings
 from brainexec.base.tokens import estimate_tokens
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Level, Line, Output, Rank, level_of, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.clean import Cleaned, Numbered, clean, exact_lines, split_lines
@@ -38,7 +39,7 @@ def _raise(stage: str, error: Exception) -> None:
     raise RuntimeError(f"{stage} failed") from error
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Request:
     command: str
     cwd: str
@@ -59,7 +60,7 @@ class Request:
     on_fault: OnFault = _raise
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Answer:
     text: str
     shown: Sequence[int] | None = None

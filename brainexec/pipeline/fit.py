@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Rank, grouped, listed, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.clean import Numbered
@@ -19,7 +20,7 @@ _MOST_LAST_LINES = 10
 _ROOM_FOR_A_MARK = 100
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Fitted:
     text: str
     shown: Sequence[int]

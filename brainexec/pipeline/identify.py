@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from brainexec.base.command_line import Invocation, read_command, subcommand_words
+from brainexec.base.value_class import value_class
 
 # Programs that print the files or the text that they are given.
 _READERS = frozenset(
@@ -31,7 +31,7 @@ _SOURCE_SUFFIXES = frozenset(
 _LOG_NAME = re.compile(r"\.(?:log|out|err|output|jsonl|ndjson)(?:\.\d+)?(?:\.gz)?$|(?:^|/)logs?/[^ ]+$")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Identity:
     programs: Sequence[Invocation] = ()
     """Those whose lines reach the caller as they were printed."""

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from brainexec.base.command_line import Invocation, subcommand_words
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Finding, Line, Output
 from brainexec.pipeline.registry import Entry
 
@@ -13,14 +14,14 @@ _MOST_SUBCOMMAND_WORDS = 16
 OnFault = Callable[[str, Exception], None]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Claim:
     parser: str
     stream: str
     findings: Sequence[Finding]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Parsed:
     claims: Sequence[Claim]
     unclaimed: Sequence[Line]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from brainexec.base.value_class import value_class
+
 _MOST_LINES = 0.8
 _PROBED_LINES = 200
 
@@ -18,7 +20,7 @@ _STAMPS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Streams:
     cue: str
     prefix: re.Pattern[str]

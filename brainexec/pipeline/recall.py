@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import filterfalse
 
 from brainexec.base.command_line import read_command, subcommand_words
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Diagnostic, Failure, Rank, Totals, is_library
 from brainexec.pipeline.compare import Outcome, ToolOutcome, diagnostic_name, tool_of
 from brainexec.pipeline.digest import Digest
@@ -35,7 +36,7 @@ _TRAILER = re.compile(r"\[[^\n]*(?:exit |lines? in r\d)[^\n]*\]")
 _VARYING = re.compile(r"\b\w*\d\w*")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Sighting:
     """One failure of a run."""
 
@@ -47,7 +48,7 @@ class Sighting:
     """That of a run with only this failure, against which a later run can be compared."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Cues:
     programs: Sequence[str]
     named_files: Sequence[str]

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Parse, Parser
 
 _PACKAGE = "brainexec.parsers"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Loaded:
     parse: Parse
     signature: re.Pattern[str] | None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Entry:
     row: Parser
     load: Callable[[], Loaded]

@@ -1,7 +1,8 @@
 """What the later stages see of an output: all of it or, of a huge one, the ends and what stands out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 WHOLE_LIMIT = 4 << 20
 _HEAD = 128 << 10
@@ -25,7 +26,7 @@ _HEX_DIGITS = b"0123456789abcdefABCDEF"
 _ALARM_WORDS = (b"error", b"fail", b"fatal", b"panic", b"exception", b"traceback", b"denied", b"segmentation")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Sample:
     pieces: Sequence[tuple[int, str]]
     """Runs of lines, each with the number of its first line. Pieces that share a line are parts of a huge one."""

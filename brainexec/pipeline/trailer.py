@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from brainexec.base.value_class import value_class
 
 _SUCCESS = "exit 0"
 _TRAILER = re.compile(r"\[(?:(?P<status>[^]·]*exit [^]·]+)(?: · |(?=\])))?(?:\d+ lines? in r\d+)?(?<!\[)\]")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Trailer:
     failure: str
     """How the command ended, unless it succeeded or still runs."""

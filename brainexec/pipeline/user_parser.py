@@ -3,12 +3,12 @@
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from brainexec.base.errors import BrainError
 from brainexec.base.toml_file import parse_toml
+from brainexec.base.value_class import value_class
 from brainexec.parsing import (
     DiagnosticFormat,
     Finding,
@@ -30,7 +30,7 @@ _EXAMPLE_KEYS = ("name", "command", "exit", "output", "keeps", "drops")
 _GROUPS = ("path", "line", "column", "severity", "code", "message", "source", "note")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Example:
     place: str
     command: str
@@ -40,13 +40,13 @@ class Example:
     drops: Sequence[str]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class UserParser:
     entry: Entry
     examples: Sequence[Example]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Pattern:
     compiled: Any
     place: str
@@ -63,7 +63,7 @@ class _Pattern:
         return found
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Source:
     """The file's text, for saying where in it a fault is; tomllib keeps no positions."""
 

@@ -1,10 +1,10 @@
 """The tools as the model reads them, and the check of their arguments. Every word here costs each conversation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 
 INSTRUCTIONS = (
     "Run tests, builds, installs, git and anything with long output through execute. "
@@ -29,7 +29,7 @@ _WANTED = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Tool:
     name: str
     description: str

@@ -7,11 +7,11 @@ import re
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import value_class
 
 _PREFIX = "bxk_"
 _RANDOM_BYTES = 32
@@ -19,7 +19,7 @@ _RANDOM_BYTES = 32
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Key:
     name: str
     created: float

@@ -8,7 +8,6 @@ import os
 import re
 import stat
 import sys
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -16,6 +15,7 @@ from typing import Literal
 from brainexec.base.errors import BrainError, RefusedError
 from brainexec.base.settings import ShellSettings
 from brainexec.base.toml_file import read_text
+from brainexec.base.value_class import value_class
 
 Kind = Literal["deny", "ask"]
 KINDS: tuple[Kind, ...] = ("deny", "ask")
@@ -25,7 +25,7 @@ _MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32"
 MANAGED_FOLDER = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
 
 
-@dataclass(frozen=True)
+@value_class
 class Rule:
     kind: Kind
     text: str

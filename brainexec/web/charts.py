@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from brainexec.base.value_class import value_class
 
 _MOST_TICKS = 4
 _FILL = 0.7
 _LABELS = 5
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Bar:
     label: str
     value: int
@@ -17,7 +18,7 @@ class Bar:
     length: float
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Column:
     bar: Bar
     """Measured from the top."""
@@ -26,7 +27,7 @@ class Column:
     is_labelled: bool
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ColumnChart:
     columns: Sequence[Column]
     ticks: Sequence[tuple[int, float]]

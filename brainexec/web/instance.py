@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import psutil
 
@@ -14,6 +14,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.archive.owners import is_alive
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import value_class
 from brainexec.web.tokens import Access, Tokens
 
 LOOPBACK = "127.0.0.1"
@@ -22,7 +23,7 @@ _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Instance:
     pid: int
     started: float | None

@@ -1,8 +1,10 @@
 """The secrets that let a browser in."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from brainexec.base.value_class import value_class
 
 Access = Literal["change", "view"]
 
@@ -11,7 +13,7 @@ def _new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Tokens:
     change: str = field(default_factory=_new_token)
     view: str = field(default_factory=_new_token)

@@ -1,7 +1,6 @@
 """One request, as a page sees it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 from urllib.parse import quote, unquote, urlencode
 
@@ -12,6 +11,7 @@ from starlette.responses import RedirectResponse, Response
 
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError, StoreError
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Entry
 from brainexec.memory.store import Filter, StaleEditError
 from brainexec.web.rendering import local_path, render
@@ -25,14 +25,14 @@ _NOTICE_COOKIE = "brainexec-notice"
 _NOTICE_SECONDS = 10
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Listing(Generic[_Item]):
     rows: Sequence[_Item]
     previous: str | None
     next: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Visit:
     request: Request
     form: FormData

@@ -25,6 +25,7 @@ _ADVICE = re.compile(
     r'|  \(use "git (?:rebase|cherry-pick|revert|am) --abort"|  \(fix conflicts and run "git commit"'
 )
 _REWORDED = {
+    re.compile(r"On branch \S+$"): r"\g<0>",
     re.compile(r"Your branch is up.to.date with '(.+)'\.$"): r"up to date with \1",
     re.compile(r"Your branch is (ahead of|behind) '(.+)' by (\d+)\b.*"): r"\3 \1 \2",
     re.compile(r'  \(use "git merge --abort" to abort the merge\)$'): "merge in progress (git commit or merge --abort)",

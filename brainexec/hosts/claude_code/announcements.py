@@ -9,9 +9,10 @@ import re
 import shlex
 import stat
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts.claude_code.places import hosts_own
 from brainexec.hosts.slate import Slate, fingerprint
 
@@ -29,7 +30,7 @@ trap '{{ __brainexec_exit $?; }} 2>/dev/null' EXIT
 _SPOOLED = re.compile(r" in (?P<path>/[^\n·]*/brainexec-\w+\.log)\]$", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Announcement:
     folder: str
     cwd: str

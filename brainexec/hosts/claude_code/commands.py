@@ -1,15 +1,15 @@
 """The slash commands, which cost no tokens until they are typed, and the one skill."""
 
 import json
-from dataclasses import dataclass
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts.claude_code.places import TOOL_PREFIX
 
 _READING = (f"{TOOL_PREFIX}search", f"{TOOL_PREFIX}read")
 _INDEX = f"{TOOL_PREFIX}index"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Command:
     names: tuple[str, ...]
     description: str

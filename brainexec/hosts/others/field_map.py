@@ -1,10 +1,10 @@
 """An adapter for hooks that need no more than a list of where each value stands in the payload."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts import events
 from brainexec.hosts.events import Answer, Event, Origin, Payload, Turn
 from brainexec.hosts.slate import fingerprint
@@ -13,7 +13,7 @@ Meaning = Literal["brief", "start", "recall", "prompt", "reply", "edit", "end"]
 """`start` and `prompt` are `brief` and `recall` where the host passes no text on to the model."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class FieldMap:
     """An `Adapter`. A field is a dotted path, and the first of several that has a value counts."""
 

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts import events
 from brainexec.hosts.events import Event, Origin, Payload, ShellFinished, Turn
 from brainexec.hosts.js_plugin import PluginAdapter
@@ -20,7 +20,7 @@ _OPENCLAW_ROOM = 64_000
 _OPENCLAW_CUT = "[earlier output was discarded"
 
 
-@dataclass(frozen=True)
+@value_class
 class Plugin(PluginAdapter):
     """An `Adapter`."""
 

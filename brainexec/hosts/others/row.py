@@ -4,9 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
+from brainexec.base.value_class import value_class
 from brainexec.hosts.json_config import JSON, JsonValue, Syntax
 from brainexec.hosts.setup import Change, Check, Wanted
 
@@ -31,7 +32,7 @@ def in_config(name: str, on_windows: str = "", on_mac: str = "") -> Callable[[],
     return folder
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Server:
     """Our entry in a host's list of MCP servers. It approves no tool."""
 
@@ -47,7 +48,7 @@ class Server:
         return [JsonValue(folder / self.file, (*self.under, SERVER), entry, syntax=self.syntax)]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Row:
     """A `Setup`."""
 

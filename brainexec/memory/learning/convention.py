@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from brainexec.base.value_class import keyword_value_class
 
 ENOUGH_COMMITS = 10
 ENOUGH_CASES = 3
 USUAL_SHARE = 0.7
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class Convention:
     text: str
     subject: str = ""

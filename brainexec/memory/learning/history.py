@@ -5,12 +5,13 @@ import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, partial
 from itertools import islice, takewhile
 from pathlib import Path
 
 from brainexec.base.git import READING_GIT
+from brainexec.base.value_class import value_class
 
 MOST_COMMITS = 5_000
 _MOST_SECONDS = 60
@@ -33,7 +34,7 @@ class UnreadableHistoryError(Exception):
     """Git is missing or gave up; the message says why."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Commit:
     author: str
     subject: str
@@ -48,7 +49,7 @@ class Commit:
         return bool(_BOT.search(self.author))
 
 
-@dataclass(frozen=True)
+@value_class
 class History:
     commits: Sequence[Commit] = ()
     """Newest first."""

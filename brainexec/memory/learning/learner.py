@@ -1,9 +1,9 @@
 """Running the miners, and bringing the stored conventions in line with what they find."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Content, Entry
 from brainexec.memory.learning import changes, layout, messages, tooling
 from brainexec.memory.learning.convention import Convention
@@ -62,7 +62,7 @@ _OF_CHANGES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Lesson:
     """A convention as it is stored after this run."""
 
@@ -72,7 +72,7 @@ class Lesson:
     entry: Entry
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Learned:
     commits: int
     files: int

@@ -4,10 +4,10 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Line
 from brainexec.parsing.lines import LONGEST_TEXT
 from brainexec.pipeline.folding.formats import is_log_record
@@ -26,7 +26,7 @@ class Literal(str):
     """A number as it was written, so that `1.10` and a 20-digit id stay exact."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Document:
     lines: Sequence[Line]
     language: str

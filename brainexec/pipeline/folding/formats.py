@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Level, Line, level_of
 
 NUMBER = "\0#"
@@ -50,7 +50,7 @@ _EMPTY = ("", "null", "false", "0", "nil", "<nil>", "None", "{}", "[]")
 _STATUS_KEYS = ("status", "statusCode", "status_code", "res.statusCode", "http.status_code")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Reading:
     text: str
     """The line as it is shown."""

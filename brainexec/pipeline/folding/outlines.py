@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Level, Rank, capped, level_of, listed, plural
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.folding.documents import Document, Literal
@@ -25,7 +25,7 @@ _KEY_NAMES, _VALUE_NAMES = ("Key", "Name", "key", "name", "type"), ("Value", "va
 _TELLING_NAMES = ("id", "name", "title", "state", "status", "phase", "type", "reason", "error", "message", "address")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Collection:
     path: str
     holder: object

@@ -7,9 +7,10 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Diagnostic, Failure, Finding, Level, Line, Noise, Note, Rank, Totals, Trace, level_of
 from brainexec.parsing.severity import alarm_position, reports_a_pass
 from brainexec.pipeline.blocks import Block, Room
@@ -41,7 +42,7 @@ _WORD = re.compile(r"\w+")
 _FAILURE_COUNT = re.compile(r"\b[1-9]\d* (?:\w+ )?(?:fail|error|problem|offen[sc]e|violation|issue)")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Released:
     claims: Sequence[Claim]
     """What is left for the renderers."""
@@ -49,7 +50,7 @@ class Released:
     """The lines to be quoted instead."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class _Quote:
     line: Line
     level: Level

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import Line
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Runner:
     signature: re.Pattern[str]
     start: re.Pattern[str]

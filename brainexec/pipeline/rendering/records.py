@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from brainexec.base.value_class import value_class
 from brainexec.parsing import capped, listed
 from brainexec.pipeline.oddities import odd_positions
 
@@ -22,7 +22,7 @@ _ABSENT = "(absent)"
 _DATED = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Survey:
     fields: Sequence[str]
     """A line for each field: its values with their counts, or their range."""

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Entry
 from brainexec.memory.turns import Turn
 from brainexec.sharing.checkpoints.models import ModelError
@@ -30,13 +30,13 @@ INSTRUCTIONS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Merge:
     ids: list[str]
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Advice:
     title: str
     handoff: dict[str, str]

@@ -1,16 +1,17 @@
 """What is set up on this device. Hooks ask, so nothing heavy is imported here."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import keyword_value_class
 
 PERSONAL, TEAM = "personal", "team"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@keyword_value_class
 class Account:
     """Stored as `sync/<sort>.json`. It holds no secret."""
 

@@ -3,19 +3,20 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 
 import keyring
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import value_class
 from brainexec.sharing.sync.accounts import Account
 
 _SERVICE = "brainexec"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Secrets:
     """The fields' names are ones that get a value masked in a command's output."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.value_class import value_class
 from brainexec.memory.store import Store
 from brainexec.sharing.vault import BINDING_FILE
 
@@ -16,7 +17,7 @@ _LEDGER_FILE = "vault-notes.json"
 _TOKEN_NOTE = "vault"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Binding:
     root: str
     section: str
@@ -29,7 +30,7 @@ class Binding:
         return Path(self.root, self.section)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Agreement:
     """A note and its subject, as they were after the last pass."""
 

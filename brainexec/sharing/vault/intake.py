@@ -1,8 +1,9 @@
 """What a note does to the store. Anyone who can write a file can write a note, so none of them approves anything."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import LASTING_KINDS, Confidence, Content, Entry
 from brainexec.memory.library import Library
 from brainexec.memory.revisions import derived_entry_id, is_forgotten
@@ -12,7 +13,7 @@ _EDITABLE = ("text", "kind", "level", "state", "roles", "files", "parent", "repl
 _PROPOSABLE = frozenset(("text", "kind", "roles", "files"))
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Taken:
     entry: Entry
     remark: str = ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import yaml
 
 from brainexec.base.errors import BrainError
 from brainexec.base.toml_file import decode_text
+from brainexec.base.value_class import value_class
 
 ID = "brainexec_id"
 
@@ -21,7 +22,7 @@ _UNWRAPPED = 1 << 20
 Properties = Mapping[str, object]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Note:
     body: str = ""
     nodes: Mapping[str, yaml.Node] = field(default_factory=dict)

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.toml_file import read_bytes
+from brainexec.base.value_class import value_class
 from brainexec.sharing.vault.binding import Binding
 
 PROJECTS, USER = "projects", "user"
@@ -21,7 +21,7 @@ _UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]`%]')
 _ID_LINE = re.compile(rb"(?m)^brainexec_id: *[\"']?(?P<id>\w+)")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class File:
     path: str
     data: bytes

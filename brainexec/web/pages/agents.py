@@ -1,13 +1,13 @@
 """`/agents`: each host's state, read from its files. Checks that start a program are left to `brainexec doctor`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from starlette.responses import Response
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 from brainexec.hosts.by_hand import left_to_user
 from brainexec.hosts.installer import Edit, Installer
 from brainexec.hosts.setup import Wanted, own_program
@@ -18,7 +18,7 @@ State = Literal["fault", "out of date", "finish by hand", "connected", "not conn
 _ORDER: Sequence[State] = ("fault", "out of date", "finish by hand", "connected", "not connected", "not found")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Agent:
     name: str
     state: State

@@ -1,11 +1,11 @@
 """`/memories/ID`: one memory with its history, and saving an edit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from starlette.responses import Response
 
 from brainexec.base.errors import BrainError
+from brainexec.base.value_class import value_class
 from brainexec.memory.entries import Content, Entry, Revision
 from brainexec.web.visit import Visit
 
@@ -13,7 +13,7 @@ _TRACKED = {"state": "state", "level": "confidence", "kind": "kind", "roles": "r
 _EDITED = ("text", "kind", "roles", "files")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Version:
     time: float
     changes: Sequence[str]

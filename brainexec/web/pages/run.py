@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from starlette.responses import Response
 
 from brainexec.archive import Run, Runs
 from brainexec.archive.records import LineRange
 from brainexec.base.escapes import strip_escapes
+from brainexec.base.value_class import value_class
 from brainexec.web.visit import Visit
 
 _PAGE_LINES = 500
@@ -20,7 +20,7 @@ _FIRST_CONTROL_PICTURE = 0x2400
 _VISIBLE_CONTROLS = {code: _FIRST_CONTROL_PICTURE + code for code in range(ord(" ")) if chr(code) != "\t"}
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Line:
     number: int
     text: str

@@ -4,7 +4,6 @@ Only what is listed here can be written. The shell, its rules and the secret pat
 whoever holds the token may be one.
 """
 
-from dataclasses import dataclass
 from operator import attrgetter
 
 from starlette.responses import Response
@@ -12,10 +11,11 @@ from starlette.responses import Response
 from brainexec.actions.configuring import SettingsFile, Value
 from brainexec.base.errors import BrainError
 from brainexec.base.settings import Settings
+from brainexec.base.value_class import value_class
 from brainexec.web.visit import Visit
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Field:
     name: str
     label: str
