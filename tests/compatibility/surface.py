@@ -17,6 +17,7 @@ import pytest
 import brainexec
 from brainexec.base.settings import Settings
 from brainexec.cli.app import app
+from brainexec.hosts.table import HOSTS
 from brainexec.memory import profiles
 from brainexec.pipeline import user_parser
 from brainexec.server import http
@@ -101,6 +102,8 @@ def configuration():
     scripts = tomllib.loads((SNAPSHOT.parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]["scripts"]
     names = {
         "script": scripts,
+        "host": HOSTS,
+        "host with hooks": [name for name, host in HOSTS.items() if host.adapter],
         "variable": set(re.findall(r"\bBRAINEXEC_[A-Z_]+", sources)) - PRIVATE,
         "parser file key": user_parser._KEYS,
         "parser file example key": user_parser._EXAMPLE_KEYS,

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -41,6 +42,26 @@ def test_a_prompt_recalls_what_is_relevant_once(claude, brain):
     assert claude.fire("UserPromptSubmit", prompt=f"<task-notification>{prompt}") == {}
     assert "exponential" in claude.fire("UserPromptSubmit", prompt=prompt)["additionalContext"]
     assert claude.fire("UserPromptSubmit", prompt=prompt) == {}
+
+
+def test_injected_text_is_named_as_ours_dated_and_put_below_the_users_word(claude, brain):
+    brain.remember("Prices are integer cents", approve=True)
+    first, *rows, last = claude.fire("SessionStart")["additionalContext"].splitlines()
+    assert first.startswith("[brainexec memory") and "the user's latest message comes first" in first
+    assert re.fullmatch(r"Rules:\n- m\w+ \d{4}-\d\d-\d\d: Prices are integer cents", "\n".join(rows))
+    assert last == "[end of brainexec memory]"
+
+
+def test_a_sub_agent_without_our_tools_is_neither_blocked_nor_told_to_use_them(claude, brain):
+    brain.remember("Prices are integer cents", approve=True)
+    answers = [claude.fire("SubagentStart", **SUB_AGENT)]
+    for number in range(15):
+        answers.append(claude.fire("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}, **SUB_AGENT))
+        answers.append(claude.succeeded(f"./step {number}", "fine", **SUB_AGENT))
+    answers.append(claude.fire("SubagentStop", **SUB_AGENT))
+    (brief,) = filter(None, answers)
+    assert brief.keys() == {"hookEventName", "additionalContext"}
+    assert not re.search(r"\b(?:execute|search|index|resume|read)\b", brief["additionalContext"])
 
 
 def test_work_without_a_handoff_gets_one_reminder(claude):
