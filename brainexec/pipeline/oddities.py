@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import accumulate, groupby
+from itertools import accumulate, combinations, compress, groupby
+from operator import eq, ne
 
 _FEWEST_VALUES = 12
 _RARE_SHARE = 0.02
@@ -19,6 +20,8 @@ _MEASURED_SHARE = 0.9
 _MOST_OF_A_VALUE = 3
 _MOST_OUTLIERS = 3
 _MOST_TURNS = 2
+_MOST_COLUMNS_PAIRED = 16
+_FRACTION = re.compile(r"\d+/\d+:?")
 _QUANTITY = re.compile(r"(?P<number>[-+]?\d{1,15}(?:\.\d+)?(?:e[-+]?\d{1,3})?)(?P<unit>[a-zA-Zµ%/]{0,5})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _WITH_DIGITS = re.compile(r".*\d.*")
@@ -47,6 +50,28 @@ def turning_points(values: Sequence[str]) -> list[int]:
     if len(lengths) > _MOST_TURNS + 1 or min(lengths, default=0) < _FEWEST_VALUES:
         return []
     return list(accumulate(lengths[:-1]))
+
+
+def disagreements(columns: Sequence[Sequence[str]]) -> dict[int, list[int]]:
+    """For a column, the positions where it differs from one that it mostly equals, as `actual` does from `expected`.
+
+    The two halves of `17/18` are such a pair too.
+    """
+    varied = [index for index, column in enumerate(columns) if len(set(column)) > _MOST_CODES][:_MOST_COLUMNS_PAIRED]
+    pairs = [(second, columns[first], columns[second]) for first, second in combinations(varied, 2)]
+    for index in varied:
+        if _FRACTION.fullmatch(columns[index][0]):
+            parts, _, wholes = zip(*(value.rstrip(":").partition("/") for value in columns[index]), strict=True)
+            pairs.append((index, parts, wholes))
+    return {index: positions for index, ones, others in pairs if (positions := _exceptions_to_equality(ones, others))}
+
+
+def _exceptions_to_equality(ones: Sequence[str], others: Sequence[str]) -> list[int]:
+    positions = list(compress(range(len(ones)), map(ne, ones, others)))
+    if len(ones) < _FEWEST_VALUES or len(positions) * 2 > len(ones):
+        return []
+    # Two counters that are mostly 0 agree by chance.
+    return positions if len(set(compress(ones, map(eq, ones, others)))) > _MOST_CODES else []
 
 
 def _rare(counts: Counter[str]) -> set[str]:

@@ -147,3 +147,50 @@ def test_intent_that_matches_nothing_changes_nothing():
 def test_encodings_and_crlf_are_read(encoding):
     lines = [f"Übertrage Satz {n}" if n != 200 else "FEHLER: Prüfziffer ungültig" for n in range(400)]
     assert "\nFEHLER: Prüfziffer ungültig\n" in reply("./run", "\r\n".join(lines).encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("line", "good", "bad"),
+    [("host{n}: deploy rc={}", 0, 2), ("suite{n}: {} passed", "10/10", "7/10"), ("GET /items/{n} -> {}", 200, 404)],
+)
+@pytest.mark.parametrize("every", [2, 7, 60])
+def test_an_outcome_that_is_neither_rare_nor_usual_is_counted_and_shown(line, good, bad, every):
+    values = [bad if n % every == 1 else good for n in range(300)] + [good] * 3
+    text = reply("./deploy", "".join(line.format(value, n=n) + "\n" for n, value in enumerate(values)))
+    assert f"{bad} ×{values.count(bad)}" in text
+    assert line.format(bad, n=1) in text
+
+
+def test_varied_values_beside_a_usual_one_are_counted():
+    output = "".join(f"shard {n} checked: {n if n % 9 == 4 else 0} rows differ\n" for n in range(300))
+    assert "0 ×267, others ×33" in reply("./check", output)
+
+
+@pytest.mark.parametrize("line", ["case {n}: expected={} actual={}", "table t{n}: copied {}/{} rows"])
+def test_the_line_where_two_values_disagree_is_kept(line):
+    lines = [line.format(n * 37 % 1000, n * 37 % 1000 + (n == 217), n=n) for n in range(400)]
+    text = reply("./compare", "\n".join(lines))
+    assert lines[217] in text and "values unequal in 1" in text
+
+
+def test_the_row_where_two_columns_disagree_is_kept():
+    rows = [f"case-{n},{n * 37 % 1000},{n * 37 % 1000 + (n == 617)}" for n in range(900)]
+    assert "case-617 829 830" in reply("./compare", "\n".join(["name,expected,actual", *rows]))
+
+
+def test_a_script_names_all_that_failed():
+    output = "".join(f"check_{n} ... {'PASS' if n % 5 else 'FAIL'}\n" for n in range(120))
+    assert set(re.findall(r"check_\d+", reply("./checks", output))) >= {f"check_{n}" for n in range(0, 120, 5)}
+
+
+def test_a_repeated_error_names_what_each_one_followed():
+    error = "error: the header is missing\n"
+    output = "".join(f"processing data/{n}.csv\n" + error * (n in (40, 130, 222)) for n in range(300))
+    assert {"40", "130", "222"} <= set(re.findall(r"(\d+)\.csv", reply("./load", output)))
+
+
+def test_aligned_commands_are_no_table():
+    lines = [
+        f"cc -Wall -Wextra -g -O0 -fsanitize=address -I. -Ivendor/include   -c -o f{n}.o f{n}.c" for n in range(30)
+    ]
+    assert reply("./plan", "\n".join(lines)).startswith(lines[0])

@@ -24,8 +24,14 @@ def find_table(lines: Sequence[Line]) -> Table | None:
         for read in (read_barred, _read_delimited, read_aligned):
             table = read(filled[start - bool(ruled_above and read is read_barred) :])
             if table and header in table.lines and len(table.lines) >= len(filled) * _MOST_LINES:
-                return table
+                return None if _repeats_its_header(table) else table
     return None
+
+
+def _repeats_its_header(table: Table) -> bool:
+    """Then the first line is only one of many alike, such as a build's commands."""
+    titles = {pair for pair in enumerate(table.header) if pair[1]}
+    return sum(not titles.isdisjoint(enumerate(row)) for row in table.rows) * 2 > len(table.rows)
 
 
 def _read_delimited(lines: Sequence[Line]) -> Table | None:

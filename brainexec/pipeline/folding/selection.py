@@ -10,13 +10,14 @@ from itertools import groupby, pairwise
 from brainexec.parsing import Level, Rank
 from brainexec.pipeline.blocks import Block, Room
 from brainexec.pipeline.folding.events import Event, event_text
-from brainexec.pipeline.folding.repeats import describe_repeats
+from brainexec.pipeline.folding.repeats import describe_repeats, outcome_slots
 from brainexec.pipeline.folding.templates import Template
-from brainexec.pipeline.oddities import odd_positions, turning_points
+from brainexec.pipeline.oddities import disagreements, odd_positions, turning_points
 
 _COMMON = 5
 _REPEATED_ERROR = 3
 _MOST_ODD = 8
+_MOST_OUTCOMES = 4
 _ADJACENT, _NEXT_TO, _NEAR = 3, 5, 12
 _LONGEST_BRIEF = 160
 _MOST_ANCHORS = 10
@@ -69,9 +70,14 @@ class _Selection:
             self._rare.update(event.line.number for event in events)
             return
         slots = template.slots()
-        self._chosen[events[0].line.number] = _Choice(rank, 0, describe_repeats(template, slots), len(events))
+        unequal = sorted({position for positions in disagreements(slots).values() for position in positions})
+        remark = describe_repeats(template, slots, len(unequal), self._lines_before(template))
+        self._chosen[events[0].line.number] = _Choice(rank, 0, remark, len(events))
         odd = Counter(position for slot in slots for position in odd_positions(slot))
         odd.update(position for slot in slots for position in turning_points(slot))
+        odd.update(unequal)
+        if not template.level and not events[0].reading.logged:
+            odd.update(position for slot in outcome_slots(slots) for position in _one_of_each(slot))
         for position, _ in odd.most_common(_MOST_ODD):
             self._choose(events[position], min(rank, Rank.CONTEXT))
 
@@ -144,6 +150,17 @@ class _Selection:
             else:
                 yield Block([events[0].line.number, events[-1].last_number], "", Rank.HIDDEN)
 
+    def _lines_before(self, template: Template) -> list[str]:
+        """Of a script's repeated error, if each time it follows another ordinary line."""
+        if template.level < Level.TROUBLE or template.events[0].reading.time:
+            return []
+        texts = []
+        for event in template.events:
+            index = bisect_left(self._numbers, event.line.number)
+            if index and not (previous := self._events[index - 1]).level and _are_neighbours(previous, event):
+                texts.append(previous.reading.text.strip())
+        return texts[1:] if len(set(texts)) == len(template.events) else []
+
     def _chosen_size(self) -> int:
         return sum(len(event.reading.text) + 1 for event in self._events if event.line.number in self._chosen)
 
@@ -192,6 +209,11 @@ class _Selection:
             stream=event.line.stream,
             alarming=event.level >= Level.TROUBLE,
         )
+
+
+def _one_of_each(values: Sequence[str]) -> list[int]:
+    """Where the commonest values first stand. The first event is the template's example already."""
+    return [position for value, _ in Counter(values).most_common(_MOST_OUTCOMES) if (position := values.index(value))]
 
 
 def _are_neighbours(one: Event, other: Event) -> bool:

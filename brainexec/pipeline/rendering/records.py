@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from brainexec.base.value_class import value_class
 from brainexec.parsing import capped, listed
-from brainexec.pipeline.oddities import odd_positions
+from brainexec.pipeline.oddities import disagreements, odd_positions
 
 _MOST_FIELDS = 40
 _MOST_FIELDS_ONLY_NAMED = 60
@@ -35,9 +35,11 @@ def survey(records: Sequence[Mapping[str, str]]) -> Survey:
     names = Counter(name for record in records for name in record)
     odd_fields: dict[int, list[str]] = defaultdict(list)
     lines = []
-    for name, count in names.most_common(_MOST_FIELDS_SURVEYED):
-        values = [record.get(name, _ABSENT) for record in records]
-        for index in odd_positions(values):
+    surveyed = names.most_common(_MOST_FIELDS_SURVEYED)
+    columns = [[record.get(name, _ABSENT) for record in records] for name, _ in surveyed]
+    unequal = disagreements(columns)
+    for place, ((name, count), values) in enumerate(zip(surveyed, columns, strict=True)):
+        for index in {*odd_positions(values), *unequal.get(place, ())}:
             odd_fields[index].append(name)
         if count * _RECORDS_PER_RARE_FIELD >= len(records):
             lines.append(f"{name}: {describe(values)}")
