@@ -17,7 +17,7 @@ from brainexec.memory.recall import Item
 from brainexec.memory.sessions import EDIT
 from brainexec.memory.wording import OPENING, clipped
 from brainexec.parsing import grouped
-from brainexec.pipeline.compare import changes_between, dump_outcome, load_outcome
+from brainexec.pipeline.compare import NO_LONGER_FAILING, Change, changes_between, dump_outcome, load_outcome
 from brainexec.pipeline.digest import Digest
 from brainexec.pipeline.recall import Cues, Sighting, covers
 
@@ -106,9 +106,9 @@ class Observed:
             same = failure.command == request.command
             if same or covers(request.command, failure.command):
                 changes = changes_between(digest.outcome, load_outcome(failure.outcome), same and digest.succeeded)
-                if changes["fixed"]:
+                if changes[Change.FIXED]:
                     fixed.setdefault(failure.tag, failure)
-                if changes["fixed"] or changes["gone"]:
+                if any(changes[change] for change in NO_LONGER_FAILING):
                     gone.append(failure)
         return list(fixed.values()), gone
 

@@ -31,6 +31,7 @@ _FOLDED_SHARE = 0.7
 """With no parser and no cut, a summary has to be at most this share of the output's length."""
 _SMALLEST_ROOM = 200
 _CLOSING_LINES = 100
+_LONGEST_LAST_LINE = 200
 
 _Result = TypeVar("_Result")
 
@@ -127,7 +128,7 @@ class Digest:
             return []
         earlier_id, stored = self.request.earlier
         return self._stage(
-            "compare", lambda: compare(self.outcome, load_outcome(stored), earlier_id, self.succeeded), list
+            "compare", lambda: compare(self.outcome, load_outcome(stored), earlier_id, self.succeeded, self._room), list
         )
 
     @property
@@ -235,11 +236,21 @@ class Digest:
         from brainexec.pipeline.fold import fold  # Most output is short and has no parser.
 
         blocks = fold(self.cleaned.lines, self.parsed, self._room, self._status)
+        if self._partial and not any(block.text for block in blocks):
+            blocks += self._no_result()
         if not self.sample.whole:
             blocks += self._unsampled()
         if self.request.intent:
             blocks = promote(blocks, self.cleaned.lines, self.request.intent, self._room)
         return blocks
+
+    def _no_result(self) -> list[Block]:
+        """Silence passes for success, which a part of an output cannot show."""
+        last = next((line for line in reversed(self.cleaned.lines) if line.text), None)
+        if last is None:
+            return []
+        text = self._room.clip(last.text.strip(), last.number, _LONGEST_LAST_LINE)
+        return [Block([last.number], f"no result in these lines; the last: {text}", Rank.VERDICT)]
 
     def _unsampled(self) -> list[Block]:
         numbers = [line.number for line in self.cleaned.lines]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 
 from brainexec.base.command_line import read_command, subcommand_words
@@ -129,16 +128,16 @@ def _found_faults(digest: Digest) -> bool:
 def _sightings(digest: Digest) -> Iterator[Sighting]:
     for claim in digest.parsed.claims:
         tool = tool_of(claim)
-        blank = replace(digest.outcome.get(tool, ToolOutcome()), failures=[], diagnostics=[])
+        whole = digest.outcome.get(tool, ToolOutcome())
         for finding in claim.findings:
             if isinstance(finding, Failure):
-                outcome = {tool: replace(blank, failures=[finding.name])}
+                outcome = {tool: whole.with_only(finding.name, is_failure=True)}
                 message = " ".join(finding.message[:_MESSAGE_LINES])[:_LONGEST_MESSAGE]
                 yield Sighting(tool, finding.name, message, _files_of(finding), outcome)
             elif isinstance(finding, Diagnostic) and finding.severity == "error":
                 name = diagnostic_name(finding)
                 files = [finding.path] if finding.path else []
-                yield Sighting(tool, name, "", files, {tool: replace(blank, diagnostics=[name])})
+                yield Sighting(tool, name, "", files, {tool: whole.with_only(name, is_failure=False)})
     ending = digest.request.ending
     if ending and ending.exit_code and not ending.stop and not _found_faults(digest) and not digest.is_content:
         yield from _first_error(digest)

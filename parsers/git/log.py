@@ -62,6 +62,8 @@ def _without_graph(lines: Sequence[Line]) -> tuple[list[Line], dict[int, str], l
             edges.append(Note([line], line.text, Rank.CONTEXT) if bends else Noise([line]))
             if bends:
                 continue
+        elif "/" in line.text[:width] or "\\" in line.text[:width]:
+            edges.append(Note([line], line.text[:width].rstrip(), Rank.CONTEXT))
         plain.append(replace(line, text=line.text[width:], whole=line.whole[width:]))
     return plain, nodes, edges
 

@@ -25,7 +25,7 @@ from brainexec.parsing import (
 
 from .assertions import read_error
 from .console import Printed, console_notes
-from .runners import cut_excerpt, summed, with_titles
+from .runners import cut_excerpt, suites_out_of_sight, summed, with_titles
 
 _FILE = r" ?(?P<verdict>PASS|FAIL) (?!.* > ) *(?:\S+ +)??(?P<file>\S+\.[cm]?[jt]sx?)(?: \([^()]*\))?$"
 SIGNATURE = re.compile(rf"Test Suites: .*\d+ total$|Tests: {{7}}.*\d+ total$|{_FILE}")
@@ -136,8 +136,11 @@ def _file_noise(header: Section, explained: set[str]) -> Noise:
 def _totals(lines: Sequence[Line], failures: Sequence[Failure]) -> Iterator[Totals]:
     unloaded = {failure.lines[0].number: failure.name for failure in failures if failure.label == "ERROR"}
     broken: set[str] = set()
+    shown: set[str] = set()
     suites, uncovered = "", False
     for line in lines:
+        if (header := _HEAD.match(line.text)) and header["verdict"] == "FAIL":
+            shown.add(header["file"])
         if line.number in unloaded:
             broken.add(unloaded[line.number])
         uncovered = uncovered or bool(_THRESHOLD.match(line.text))
@@ -149,8 +152,9 @@ def _totals(lines: Sequence[Line], failures: Sequence[Failure]) -> Iterator[Tota
             unrun = len(broken) or (0 if "failed" in counts else read_counts(suites).get("failed", 0))
             stopped = " of " in suites and "skipped" not in suites
             problems = [f"{plural(unrun, 'suite')} failed to run"] if unrun else []
+            problems += suites_out_of_sight(read_counts(suites).get("failed", 0), max(len(shown), unrun))
             problems += ["coverage threshold not met"] if uncovered else []
             complete = bool(suites) and not unrun and not stopped
             totals = count_totals([line], "jest", counts, problem=", ".join(problems), complete=complete)
             yield replace(totals, text=f"{totals.text}; stopped early") if stopped else totals
-            broken, suites, uncovered = set(), "", False
+            broken, shown, suites, uncovered = set(), set(), "", False

@@ -51,3 +51,8 @@ def summed(totals: Sequence[Totals], tool: str) -> list[Totals]:
     text = f"{count_totals((), tool, counts).text} in {len(passing)} passing runs"
     silent = [replace(each, text="") for each in passing[1:]]
     return [*(each for each in totals if each.failed is not False), replace(passing[0], text=text), *silent]
+
+
+def suites_out_of_sight(failed: int, shown: int) -> list[str]:
+    """A suite that did not load counts no test, so once its report is cut off, only the count of suites tells of it."""
+    return [f"{failed} suites failed"] if failed > max(shown, 1) else []

@@ -26,7 +26,7 @@ from brainexec.parsing import (
 
 from .assertions import read_error
 from .console import Printed, console_notes
-from .runners import runs, summed
+from .runners import runs, suites_out_of_sight, summed
 
 SIGNATURE = re.compile(r" (?:RUN|DEV) +v\d+\.\d+\.\d+| Test Files  .*\(\d+\)$|⎯+ Failed (?:Tests|Suites) \d")
 
@@ -67,7 +67,7 @@ def parse(output: Output) -> Iterator[Finding]:
         prints[section.match["name"]].append(section)
     failures = [_with_output(each, prints.pop(_PROJECT.sub("", each.name), [])) for each in _failures(lines)]
     yield from _from_cwd(failures, output)
-    failed_files = {_PROJECT.sub("", failure.name).partition(" > ")[0] for failure in failures}
+    failed_files = {_PROJECT.sub("", _file_of(failure)) for failure in failures}
     printed = [
         Printed([each.head], each.body, f"{each.match['stream']} {name}", "err" in each.match["stream"], near)
         for name, alike in prints.items()
@@ -78,6 +78,11 @@ def parse(output: Output) -> Iterator[Finding]:
     yield Noise(list(_repeated_failures(lines, failures)))
     yield Noise([line for line in lines if _PROGRESS.match(line.text) or _FRAMING.match(line.text)])
     yield from summed(list(_totals(lines, failures)), "vitest")
+
+
+def _file_of(failure: Failure) -> str:
+    """With the name of its project before it, if it has one."""
+    return failure.name.partition(" > ")[0]
 
 
 def _from_cwd(failures: Sequence[Failure], output: Output) -> Iterator[Failure]:
@@ -165,6 +170,8 @@ def _totals(lines: Sequence[Line], failures: Sequence[Failure]) -> Iterator[Tota
             unrun = counts.get("Test Files", {}).get("failed", unrun)
         errors = counts.get("Errors", {}).get("error", 0)
         problems = [f"{plural(unrun, 'suite')} failed"] if unrun else []
+        shown = max(len({_file_of(each) for each in own}), unrun)
+        problems += suites_out_of_sight(counts.get("Test Files", {}).get("failed", 0), shown)
         problems += [plural(errors, "unhandled error")] if errors else []
         all_ran = all(sum(counts[name].values()) >= int(found["total"] or 0) for name, (_, found) in rows.items())
         claimed = [line for line, _ in rows.values()]

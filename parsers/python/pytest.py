@@ -73,7 +73,8 @@ def _progress_and_verdict(run: Run, failures: Sequence[Failure], output: Output)
     dropped = [line for line in progress.results if line.number not in kept]
     if run.closing:
         yield from _verdict(run, run.closing, failures)
-    elif (unfinished := bool(crashes) or (run.started and not output.partial)) or progress.counts or failures:
+    elif run.started or crashes or progress.counts or failures:
+        unfinished = bool(crashes) or (run.started and not output.partial)
         yield _verdict_so_far(progress, dropped, [*failures, *crashes], unfinished=unfinished)
     yield Noise([*progress.header, *dropped])
     if output.has_flag("--co", "--collect-only") or (run.closing and " collected" in run.closing.text):

@@ -17,6 +17,7 @@ from brainexec.parsing import (
     count_totals,
     listed,
     matching,
+    plural,
     read_counts,
     sections,
 )
@@ -41,12 +42,14 @@ _NAMES = re.compile(r"failures:$")
 _NAME = re.compile(r"    (?P<name>\S.*)")
 _RERUN = re.compile(r"error: (?:doc)?test failed, to rerun pass [`'](?P<flags>.+)[`']")
 _TARGETS_FAILED = re.compile(r"error: \d+ targets? failed:")
+_LISTED_TARGET = re.compile(r" +`(?P<flags>.+)`$")
 _CAUSE = re.compile(r"Caused by:$")
 _CRASH = re.compile(r"  process didn't exit successfully: `.*` \((?P<status>[^:]+: \w+(?:, SIG\w+)?)")
 _REPORT_END = re.compile(rf"failures:$|successes:$|{_RESULT.pattern}|{_RERUN.pattern}|{_TARGET.pattern}")
 _LIVE_END = re.compile(rf"{_REPORT_END.pattern}|test \S.* \.\.\.|(?:ok|FAILED)$|---- ")
 _CHATTER = re.compile(rf"{_TARGET.pattern}|{_START.pattern}|all doctests ran in |note: test exited abnormally; to see")
 _LONGEST_REPORT = 200
+_MOST_TARGETS = 20
 _ONE_TARGET = ("--no-fail-fast", "--lib", "--test", "--bin", "--doc")
 
 
@@ -64,11 +67,12 @@ def parse(output: Output) -> Iterator[Finding]:
             else:
                 yield finding
     reruns = list(matching(output.lines, _RERUN))
-    flags = listed([f"`{match['flags']}`" for _, match in reruns], 6)
-    yield output.noise(_RERUN)
-    yield Note([line for line, _ in reruns[-1:]], f"to rerun pass {flags}", Rank.CONTEXT)
-    yield from (Noise(each.lines) for each in sections(output.lines, _TARGETS_FAILED, within=re.compile(" +`")))
-    yield from _totals(output, bool(reruns))
+    lists = list(sections(output.lines, _TARGETS_FAILED, within=_LISTED_TARGET))
+    targets = [*reruns, *(pair for each in lists for pair in matching(each.body, _LISTED_TARGET))]
+    flags = list(dict.fromkeys(f"`{match['flags']}`" for _, match in targets))
+    yield Noise([*(line for line, _ in reruns), *(line for each in lists for line in each.lines)])
+    yield Note([line for line, _ in targets[-1:]], f"to rerun pass {listed(flags, _MOST_TARGETS)}", Rank.CONTEXT)
+    yield from _totals(output, bool(reruns), len(flags) if len(flags) > len(reruns) else 0)
 
 
 def _runs(lines: Sequence[Line]) -> Iterator[list[Line]]:
@@ -124,7 +128,8 @@ def _read_run(lines: Sequence[Line]) -> Iterator[Finding]:
         yield read_test_failure([*bodies[name], *mentions], name, bodies[name])
 
 
-def _totals(output: Output, target_failed: bool) -> Iterator[Totals]:
+def _totals(output: Output, target_failed: bool, listed_targets: int) -> Iterator[Totals]:
+    """`listed_targets` counts the failed targets where only the closing list still tells of some."""
     results = list(matching(output.lines, _RESULT))
     starts = output.noise(_START).lines
     counts = sum((Counter(read_counts(match["counts"])) for _, match in results), Counter[str]())
@@ -136,6 +141,8 @@ def _totals(output: Output, target_failed: bool) -> Iterator[Totals]:
     if target_failed and statuses:
         problem = f"a test binary died ({'; '.join(dict.fromkeys(statuses))})"
         lines += [line for cause in crashes for line in cause.lines]
+    elif listed_targets:
+        problem = f"{plural(listed_targets, 'target')} failed"
     elif target_failed and not counts["failed"]:
         problem = "a target failed"
     unfinished = len(starts) > len(results)

@@ -186,7 +186,7 @@ def test_fault_in_any_stage_costs_neither_the_last_words_nor_the_exit_code(brain
 
 def test_rerun_says_what_is_new_and_what_is_fixed(brain, folder):
     def run(**passes):
-        tests = (f"def test_{name}():\n    assert {ok}\n" for name, ok in passes.items())
+        tests = (f"def test_{name}():\n    assert {ok}, {name!r}\n" for name, ok in passes.items())
         (folder / "test_cart.py").write_text("".join(tests))
         return brain.execute(f"PYTHONDONTWRITEBYTECODE=1 {PYTEST}").text
 

@@ -44,5 +44,53 @@ def test_skipped_test_is_not_called_fixed():
     ]
 
 
+def test_a_skip_beside_new_tests_is_named_as_the_doubt():
+    before, now = pytest_run("1 failed", "test_a"), pytest_run("5 passed, 1 skipped")
+    assert changes("pytest", before, now, exit_code=0) == [
+        "failed in r1 and not now, but more tests were skipped: t.py::test_a"
+    ]
+
+
+def test_renamed_test_is_not_called_fixed():
+    before, now = pytest_run("1 failed, 1 passed", "test_a"), pytest_run("1 failed, 1 passed", "test_b")
+    assert changes("pytest", before, now) == [
+        "new since r1: t.py::test_b",
+        "failed in r1 and not now, but a new failure reads the same: t.py::test_a",
+    ]
+    assert changes("pytest", before, now.replace("1 == 2", "3 == 4"))[1] == "fixed since r1: t.py::test_a"
+
+
+def eslint(*findings):
+    files = "".join(f"/home/dev/app/{file}\n  1:1  {text}\n\n" for file, text in findings)
+    return f"\n{files}✖ {len(findings)} problems ({len(findings)} errors, 0 warnings)\n"
+
+
+def test_a_file_that_no_longer_parses_has_nothing_fixed():
+    undefined = "error  'x' is not defined  no-undef"
+    before = eslint(("a.js", undefined), ("b.js", undefined))
+    assert changes("eslint .", before, eslint(("a.js", "error  Parsing error: Unexpected token ("))) == [
+        "new since r1: a.js Parsing error: Unexpected token (",
+        "fixed since r1: b.js no-undef 'x' is not defined",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "now"),
+    [
+        ("ruff check", "a.py:1:8: F401 `os` imported but unused", "a.py:8:5: invalid-syntax: Expected an identifier"),
+        ("ruff check", "a.py:1:8: F401 `os` imported but unused", "a.py:8:5: E999 SyntaxError: unexpected EOF"),
+        ("tsc", tsc("x"), "a.ts(3,1): error TS1005: ')' expected."),
+    ],
+)
+def test_other_checkers_syntax_errors_hide_findings_too(command, before, now):
+    notes = changes(command, f"{before}\nFound 1 error.\n", f"{now}\nFound 1 error.\n")
+    assert [note.partition(":")[0] for note in notes] == ["new since r1"]
+
+
+def test_a_warning_that_stays_is_no_failure():
+    output = eslint(("a.js", "warning  Unexpected console statement  no-console"), ("b.js", "error  Bad  no-undef"))
+    assert changes("eslint .", output, output) == ["as in r1: 1 still failing, 1 warning"]
+
+
 def test_tests_that_did_not_run_because_the_build_failed_are_not_fixed():
     assert changes("tsc && pytest", pytest_run("1 failed", "test_a"), tsc("x")) == []

@@ -84,3 +84,10 @@ def test_work_grows_in_step_with_the_output(kind):
 
     reply("./run", HOSTILE[kind](400))
     assert calls(1_200) < 3.6 * calls(400)
+
+
+@pytest.mark.parametrize("case", all_cases(), ids=lambda case: case.name)
+def test_the_start_of_an_output_never_gets_a_silent_reply(case):
+    start = b"".join(case.output.splitlines(keepends=True)[:5])
+    answer = digest(f"{case.command} | head -5", start, cwd=case.cwd).answer()
+    assert answer.shown is None or "\n" in answer.text
