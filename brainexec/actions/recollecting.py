@@ -2,14 +2,14 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import SHORT_WAIT_SECONDS, Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.user_regex import compile_query
-from brainexec.memory.entries import Content, Entry, day
+from brainexec.memory.entries import Content, Entry, Revision, day
 from brainexec.memory.ranking import Strength
 from brainexec.memory.roles import is_for
 from brainexec.memory.sessions import SESSION_ID
@@ -158,9 +158,21 @@ def _history_rows(store: Store, entry: Entry) -> Iterator[str]:
             break
         earlier = replaced
         yield f"replaces: {line_of(earlier)}"
-    wordings = {Content.load(each.body).text: each.time for each in store.history(entry.id) if each.body}
-    older = [f"as of {day(moment)}: {clipped(text)}" for text, moment in wordings.items() if text != entry.content.text]
-    yield from older[-_MOST_HISTORY:]
+    yield from list(_other_wordings(entry, store.history(entry.id)))[-_MOST_HISTORY:]
+
+
+def _other_wordings(entry: Entry, history: Sequence[Revision]) -> Iterator[str]:
+    follows = {each.id: each.follows for each in history}
+    ancestors, revision = set(), follows.get(entry.revision)
+    while revision and revision not in ancestors:
+        ancestors.add(revision)
+        revision = follows.get(revision)
+    texts = [(Content.load(each.body).text, each) for each in history if each.body]
+    superseded = {text for text, each in texts if each.id in ancestors or not each.follows}
+    for text, each in dict(texts).items():
+        if text != entry.content.text:
+            lead = "as of" if text in superseded else "another device's edit, not in use, of"
+            yield f"{lead} {day(each.time)}: {clipped(text)}"
 
 
 def _turn_heading(turn: Turn) -> str:

@@ -1,6 +1,7 @@
 """Setting a vault, and keeping it current."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import field
@@ -12,10 +13,10 @@ from brainexec.base.errors import BrainError
 from brainexec.base.locks import holding
 from brainexec.base.project import find_project
 from brainexec.base.value_class import value_class
-from brainexec.memory.store import Store
+from brainexec.memory.store import Filter, Store
 from brainexec.sharing.vault.binding import Binding, bind, binding_of, load_ledger, unbind
 from brainexec.sharing.vault.mirror import Outcome, mirror
-from brainexec.sharing.vault.shelf import PROJECTS, USER, file_name
+from brainexec.sharing.vault.shelf import PROJECTS, USER, file_name, project_folders
 
 SCOPES = ("project", "user")
 
@@ -35,6 +36,9 @@ def connect(workspace: Workspace, root: Path, scope: str | None, name: str | Non
     root = Path(os.path.realpath(workspace.resolve(root)))
     if root.is_relative_to(os.path.realpath(workspace.home)):
         raise BrainError(f"a vault has to lie outside {workspace.home}")
+    if root in project_folders(root.parent.parent):
+        command = shlex.join(["brainexec", "vault", str(root.parent.parent), "--name", root.name])
+        raise BrainError(f"{root} is one project's folder in a vault; use `{command}`")
     is_exposed = root.is_relative_to(workspace.project.root) or os.path.lexists(find_project(root).root / ".git")
     personal = binding_of(workspace.home)
     takes_user = personal.root == str(root) if personal else not is_exposed
@@ -50,7 +54,11 @@ def connect(workspace: Workspace, root: Path, scope: str | None, name: str | Non
             except OSError as error:
                 raise BrainError(f"{binding.folder} cannot be made: {error.strerror}") from error
             bind(_folder(store), binding)
-    return refresh(workspace, asked_for=stores)
+    reports = refresh(workspace, asked_for=stores)
+    for report in reports:
+        if report.scope == "project" and not report.outcome.counts["read"] and name is None:
+            report.outcome.remarks += _hints_for_restoring(workspace, root)
+    return reports
 
 
 def disconnect(workspace: Workspace, scope: str | None) -> list[Binding]:
@@ -102,24 +110,50 @@ def erasing(workspace: Workspace) -> Iterator[list[str]]:
     for report in refresh(workspace):
         if obstacle := report.error or next(iter(report.outcome.problems), ""):
             warnings.append(f"its text may still be in the vault: {obstacle}")
+        warnings += [f"a changed copy of its note stays in the vault: {path}" for path in report.outcome.spared]
 
 
 def _section_of(workspace: Workspace, root: Path, name: str | None) -> str:
     """By the project's name, which unlike its id is the same on another machine."""
-    projects, own = workspace.projects, workspace.project
-    bindings = {each.id: binding_of(projects.folder_of(each.id)) for each in projects.all()}
-    sections = {id: binding.section for id, binding in bindings.items() if binding and binding.root == str(root)}
-    taken = {section.casefold() for id, section in sections.items() if id != own.id}
-    if name is None and own.id in sections:
-        return sections[own.id]
+    own, holders = workspace.project, _holders(workspace, root)
+    if name is None and own.id in holders:
+        return holders[own.id]
     if name is not None and (not name or file_name(name) != name):
         raise BrainError(f"{name!r} cannot be a folder's name")
     section = f"{PROJECTS}/{name or file_name(own.name) or own.id}"
-    if section.casefold() not in taken:
+    holder = next((id for id, held in holders.items() if id != own.id and held.casefold() == section.casefold()), None)
+    if holder is None:
         return section
-    if name:
-        raise BrainError(f"{root / section} is another project's folder")
-    return f"{PROJECTS}/{own.id}"
+    if name is None:
+        return f"{PROJECTS}/{own.id}"
+    if _is_present(workspace, holder):
+        raise BrainError(f"{root / section} is the folder of another project, {holder}")
+    unbind(workspace.projects.folder_of(holder))
+    return section
+
+
+def _holders(workspace: Workspace, root: Path) -> dict[str, str]:
+    """The section of each project that is kept in this vault."""
+    projects = workspace.projects
+    bindings = {each.id: binding_of(projects.folder_of(each.id)) for each in projects.all()}
+    return {id: binding.section for id, binding in bindings.items() if binding and binding.root == str(root)}
+
+
+def _is_present(workspace: Workspace, id: str) -> bool:
+    """A project whose folder was moved has a new id."""
+    record = workspace.projects.get(id)
+    return record is not None and os.path.lexists(record.root)
+
+
+def _hints_for_restoring(workspace: Workspace, root: Path) -> list[str]:
+    if workspace.memory.library.project.find(Filter(states=()), limit=1):
+        return []
+    used = {root / section for id, section in _holders(workspace, root).items() if _is_present(workspace, id)}
+    names = [folder.name for folder in project_folders(root) if folder not in used]
+    return [
+        f"no project here uses the notes in {PROJECTS}/{name}; --name {shlex.quote(name)} restores them"
+        for name in names
+    ]
 
 
 def _stores(workspace: Workspace, scope: str | None) -> list[Store]:

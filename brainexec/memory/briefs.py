@@ -11,6 +11,7 @@ from brainexec.memory.library import Library
 from brainexec.memory.modules import module_of
 from brainexec.memory.observations import Observations, failure_lines
 from brainexec.memory.recall import Item, for_prompt, for_run
+from brainexec.memory.revisions import digest_of
 from brainexec.memory.roles import lineage
 from brainexec.memory.sessions import EDIT, Deed, Session, Sessions
 from brainexec.memory.terms import query_terms
@@ -83,7 +84,9 @@ class Briefs:
         def of_kinds(*kinds: str) -> list[Entry]:
             found = [entry for kind in kinds for entry in self.library.injectable(kind, roles, _MOST_OF_A_KIND)]
             found = [entry for entry in found if CLOSING_TAG not in entry.content.tags]
-            return sorted(found, key=lambda entry: (entry.confidence != "HIGH", -entry.content.created))
+            found.sort(key=lambda entry: (entry.confidence != "HIGH", -entry.content.created))
+            # Two devices or scopes can hold one text under two ids.
+            return [alike[0] for alike in grouped(found, lambda each: (digest_of(each.content), each.content.roles))]
 
         yield from self._standing("Purpose", "purpose", "project", 250)
         yield from self._standing("Project prompt", "prompt", "project", 550)

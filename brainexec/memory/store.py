@@ -204,6 +204,13 @@ class Editor:
     def add(self, content: Content, id: str | None = None) -> Entry:
         return self._write(id or revisions.new_entry_id(self.connection), content, None)
 
+    def restore(self, content: Content, id: str, revised: float) -> Entry:
+        """Dated just before the revision that it copies, so that in a sync an old backup undoes nothing."""
+        moment = min(revised, time.time()) - _TICK_SECONDS
+        self._apply(Revision(_new_revision_id(), id, None, moment, content.dump()))
+        self.connection.execute("UPDATE entries SET used = ? WHERE id = ?", (time.time(), id))
+        return self._current(id)
+
     def revise(self, entry: Entry, **changes: object) -> Entry:
         content = replace(entry.content, **changes)  # type: ignore[arg-type]
         return entry if content == entry.content else self._write(entry.id, content, entry)
@@ -215,23 +222,30 @@ class Editor:
         )
 
     def bury(self, entry: Entry) -> None:
-        self.has_revised = True
-        revisions.apply(self.connection, Revision(_new_revision_id(), entry.id, entry.revision, time.time(), None))
+        self._apply(Revision(_new_revision_id(), entry.id, entry.revision, time.time(), None))
 
     def _write(self, id: str, content: Content, earlier: Entry | None) -> Entry:
         # An edit has to win over the revision that it follows, even if that came from a device whose clock is ahead.
         moment = max(time.time(), earlier.updated + _TICK_SECONDS) if earlier else time.time()
         revision = _new_revision_id()
-        if earlier and self._is_shared and _is_verdict(earlier.content, content):
-            # It is this member's alone, and must not win over a teammate's edit that has yet to arrive.
-            revision, moment = revisions.PRIVATE_PREFIX + revision, math.nextafter(earlier.updated, math.inf)
-        follows = earlier.revision if earlier else None
-        revisions.apply(self.connection, Revision(revision, id, follows, moment, content.dump()))
+        if earlier and _is_verdict(earlier.content, content):
+            # An approval, and any verdict of one member, must not win over an edit that has yet to arrive.
+            if self._is_shared or _is_approval(earlier.content, content):
+                moment = math.nextafter(earlier.updated, math.inf)
+            if self._is_shared:
+                revision = revisions.PRIVATE_PREFIX + revision
+        self._apply(Revision(revision, id, earlier.revision if earlier else None, moment, content.dump()))
+        return self._current(id)
+
+    def _apply(self, revision: Revision) -> None:
+        revisions.apply(self.connection, revision)
         self.has_revised = True
-        written = self.get(id)
-        if written is None:
+
+    def _current(self, id: str) -> Entry:
+        entry = self.get(id)
+        if entry is None:
             raise BrainError(f"{id} was forgotten")
-        return written
+        return entry
 
     def _first(self, condition: str, value: str) -> Entry | None:
         row = self.connection.execute(
@@ -246,6 +260,10 @@ def _new_revision_id() -> str:
 
 def _is_verdict(earlier: Content, later: Content) -> bool:
     return replace(earlier, level=later.level, state=later.state) == later
+
+
+def _is_approval(earlier: Content, later: Content) -> bool:
+    return earlier.level != later.level == "HIGH" and later.state == "active"
 
 
 def _among(column: str) -> str:

@@ -1,3 +1,5 @@
+import re
+import shutil
 import threading
 
 import psycopg
@@ -5,7 +7,7 @@ import pytest
 
 from bench.sync.cluster import Cluster, query
 from brainexec import BrainError
-from brainexec.actions import syncing
+from brainexec.actions import syncing, vault
 from brainexec.memory.entries import Content
 from brainexec.sharing.sync.server import Server
 from tests.postgres.devices import level
@@ -268,3 +270,45 @@ def test_accounts_in_one_database_do_not_meet(device):
     mine.note("Prices are in cents")
     level(mine, theirs)
     assert theirs.texts == set()
+
+
+def test_restoring_an_old_vault_undoes_nothing_on_the_other_devices(device, tmp_path):
+    laptop, new = device(), device()
+    edited, rejected = (laptop.brain.remember(text, approve=True).id for text in ("Deploy from old", "Bad rule"))
+    vault.connect(laptop.brain.workspace, tmp_path / "vault", "project", None, None)
+    shutil.copytree(tmp_path / "vault", tmp_path / "backup")
+    laptop.library.edit(edited, text="Deploy from new")
+    laptop.brain.approve(rejected, "reject")
+    vault.connect(new.brain.workspace, tmp_path / "backup", "project", None, None)
+    assert new.texts == {"Deploy from old", "Bad rule"}
+    level(laptop, new)
+    assert laptop.texts == new.texts == {"Deploy from new"}
+
+
+def test_an_approval_does_not_undo_an_edit_that_it_had_not_seen(device):
+    laptop, desktop = device(), device()
+    id = laptop.brain.remember("Timeout is 30 s", kind="decision").id
+    level(laptop, desktop)
+    laptop.library.edit(id, text="Timeout is 60 s")
+    desktop.brain.approve(id)
+    level(laptop, desktop)
+    assert laptop.texts == desktop.texts == {"Timeout is 60 s"}
+    assert desktop.library.get(id).confidence == "PENDING"
+
+
+def test_an_edit_that_lost_is_not_shown_as_an_older_wording(device):
+    laptop, desktop = device(), device()
+    id = laptop.note("Timeout is 30 s")
+    level(laptop, desktop)
+    laptop.library.edit(id, text="Timeout is 60 s")
+    desktop.brain.approve(id, "flag")
+    level(laptop, desktop)
+    assert re.search(r"another device's edit, not in use, of \S+ Timeout is 60 s", laptop.brain.read(id).text)
+
+
+def test_a_rule_saved_on_two_devices_is_briefed_once(device):
+    laptop, desktop = device(), device()
+    for each in (laptop, desktop):
+        each.brain.remember("Never push to main", approve=True)
+    level(laptop, desktop)
+    assert laptop.brief().count("Never push to main") == 1

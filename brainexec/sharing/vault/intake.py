@@ -28,15 +28,19 @@ class Intake:
         self._store = store
         self._review = review
 
-    def add(self, id: str, said: Content, *, is_restored: bool) -> Taken:
-        """Only a backup that is being restored keeps its approvals."""
+    def add(self, id: str, said: Content) -> Taken:
         content = self._checked(said)
-        if not is_restored:
-            tags = () if self._review else content.tags  # A tag can get an entry looked up though it is PENDING.
-            content = replace(content, level=self._allowed_level(content, None), tags=tags)
+        tags = () if self._review else content.tags  # A tag can get an entry looked up though it is PENDING.
+        content = replace(content, level=self._allowed_level(content, None), tags=tags)
         with self._store.editing() as editor:
             entry = editor.get(id) or editor.add(content, id)
         return Taken(entry, _unmet_confidence(said, entry))
+
+    def restore(self, id: str, said: Content, revised: float | None) -> Taken:
+        """From a backup, with its approval."""
+        content = self._checked(said)
+        with self._store.editing() as editor:
+            return Taken(editor.get(id) or editor.restore(content, id, revised or content.created))
 
     def update(self, entry: Entry, said: Content, base: Content | None) -> Taken:
         """`base` is what both sides last agreed on. With none, a text that differs is a conflict."""

@@ -12,6 +12,7 @@ from brainexec.memory.revisions import ENTRY_ID
 from brainexec.sharing.vault.notes import ID, Note, Properties, timestamp
 from brainexec.sharing.vault.shelf import link_to
 
+REVISED = "revised"
 _LINK = re.compile(r"\[\[(?P<target>[^|#\]]*)[^|\]]*(?:\|(?P<label>[^\]]*))?\]\]")
 
 Paths = Mapping[str, str]
@@ -36,6 +37,7 @@ def properties_of(entry: Entry, paths: Paths) -> Properties:
         "replaces": link(content.replaces),
         "source": content.source,
         "created": timestamp(content.created),
+        REVISED: timestamp(entry.updated),
         "marks": list(content.tags),
     }
 

@@ -4,6 +4,7 @@ Each side is compared with what was last agreed on, so no clock decides who chan
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from brainexec.base.errors import BrainError
@@ -31,6 +32,8 @@ class Outcome:
     """Of notes `read`, `written` and `removed`."""
     remarks: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    spared: list[str] = field(default_factory=list)
+    """Copies of forgotten notes that were not deleted, since a person has written in them."""
 
 
 def mirror(library: Library, store: Store, binding: Binding, *, is_asked: bool = False) -> Outcome:
@@ -77,7 +80,7 @@ class _Pass:
     def _remove_forgotten(self) -> set[str]:
         found = self._found
         ids = self._forgotten & {*self._paths, *self._agreements}
-        copies = [*found.copies, *self._shelf.strays(ids, in_trash=True)]
+        copies = [*self._without_rewritten(found.copies, ids), *self._shelf.strays(ids, in_trash=True)]
         for id in ids:
             paths = [self._paths.pop(id, ""), *(file.path for each, file in copies if each == id)]
             found.own.pop(id, None)
@@ -90,6 +93,16 @@ class _Pass:
                 self._agreements.pop(id, None)
         found.copies = [(id, file) for id, file in found.copies if id not in ids]
         return ids
+
+    def _without_rewritten(self, copies: list[tuple[str, File]], doomed: set[str]) -> Iterator[tuple[str, File]]:
+        """In the store's folder such a copy has become a memory of its own. Elsewhere no one else has its words."""
+        for id, file in copies:
+            is_outside = not file.path.startswith(f"{self._shelf.section}/")
+            if id in doomed and is_outside and not notes.have_one_body(file.data, self._found.own[id].data):
+                self._outcome.spared.append(file.path)
+                self._outcome.remarks.append(f"{file.path}: a changed copy of the forgotten {id}, so it stays")
+            else:
+                yield id, file
 
     def _read_notes(self) -> None:
         found = self._found
@@ -106,15 +119,23 @@ class _Pass:
         for id, file in found.copies:
             with found.reporting(file.path):
                 self._read_copy(id, file)
-        for file in found.new:
-            with found.reporting(file.path):
-                self._read_new(file)
+        waiting = found.new
+        while waiting:  # A note may link to one that is read after it.
+            for file in waiting:
+                found.problems.pop(file.path, None)
+                with found.reporting(file.path):
+                    self._read_new(file)
+            failed = [file for file in waiting if file.path in found.problems]
+            waiting = failed if len(failed) < len(waiting) else []
 
     def _read_memory(self, id: str, file: File, agreed: Agreement | None) -> None:
         note, entry = notes.parse(file.data), self._store.get(id)
         if entry is None:
             said = memories.content_of(note, self._blank(file), self._paths)
-            taken = self._intake.add(id, said, is_restored=self._is_restoring)
+            if self._is_restoring:
+                taken = self._intake.restore(id, said, note.moment(memories.REVISED))
+            else:
+                taken = self._intake.add(id, said)
             self._agree(file, taken, is_current=True)
             if said.kind in LASTING_KINDS and taken.entry.is_injected:
                 self._outcome.remarks.append(f"{file.path}: restored as a {said.kind} that is in force")
@@ -148,7 +169,7 @@ class _Pass:
         while id in self._forgotten or id in self._paths:
             id = derived_entry_id(f"note after {id}")
         said = replace(memories.content_of(note, self._blank(file), self._paths), tags=())
-        self._agree(file, self._intake.add(id, said, is_restored=False), is_current=False)
+        self._agree(file, self._intake.add(id, said), is_current=False)
         self._paths[id], self._found.own[id] = file.path, file
 
     def _blank(self, file: File) -> Content:

@@ -90,6 +90,13 @@ def parse(data: bytes) -> Note:
     return Note(text[closing.end() :].strip(), nodes, typed, newline)
 
 
+def have_one_body(one: bytes, other: bytes) -> bool:
+    try:
+        return parse(one).body == parse(other).body
+    except BrainError:
+        return one == other
+
+
 def render(properties: Properties, body: str, earlier: Note) -> bytes:
     """An empty property is left out. Those of the earlier note that are not named stay."""
     filled = {name: value for name, value in properties.items() if value}

@@ -45,12 +45,12 @@ class Shelf:
         """The notes with these ids that were moved to a part of the vault that is no store's, or to its trash."""
         if not ids:
             return
-        stores = [self.root / USER, *(path.parent for path in self.root.glob(f"{PROJECTS}/*/{_INDEX}"))]
+        stores = [self.root / USER, *project_folders(self.root)]
         for path in self._walk(self.root / _TRASH if in_trash else self.root, stores):
             with suppress(BrainError):
                 file = self.read(path)
-                if file and (line := _ID_LINE.search(file.data)) and line["id"].decode() in ids:
-                    yield line["id"].decode(), file
+                if file and (id := id_line_of(file)) in ids:
+                    yield id, file
 
     def read(self, path: str) -> File | None:
         full = self._inside(path)
@@ -97,6 +97,17 @@ class Shelf:
             for name in sorted(names):
                 if name.lower().endswith(".md") and name[0] != ".":
                     yield Path(folder, name).relative_to(self.root).as_posix()
+
+
+def id_line_of(file: File) -> str:
+    """Found without parsing, and so also where it is no front matter."""
+    line = _ID_LINE.search(file.data)
+    return line["id"].decode() if line else ""
+
+
+def project_folders(root: Path) -> list[Path]:
+    """Those that a pass has written, here or on another machine."""
+    return sorted(path.parent for path in root.glob(f"{PROJECTS}/*/{_INDEX}"))
 
 
 def file_name(title: str) -> str:

@@ -9,7 +9,7 @@ from brainexec.memory.revisions import ENTRY_ID
 from brainexec.memory.sessions import SESSION_ID
 from brainexec.sharing.vault import notes
 from brainexec.sharing.vault.binding import Agreement
-from brainexec.sharing.vault.shelf import File, Shelf
+from brainexec.sharing.vault.shelf import File, Shelf, id_line_of
 
 
 @dataclass(slots=True)
@@ -57,9 +57,12 @@ def survey(shelf: Shelf, agreements: Mapping[str, Agreement], forgotten: Collect
     for id, file in shelf.strays({*missing, *forgotten}):
         found.claim(id, file)
     for file in list(found.new):
-        if (former := known.get(file.path)) and former not in found.own:  # Its front matter was taken out.
-            found.own[former] = file
+        if (former := known.get(file.path)) and former not in found.own:
             found.new.remove(file)
+            if id_line_of(file) == former:
+                found.problems[file.path] = "its front matter has to come first; move what is above it into the body"
+            else:  # Its front matter was taken out.
+                found.own[former] = file
     return found
 
 

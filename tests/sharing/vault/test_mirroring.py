@@ -9,7 +9,7 @@ from brainexec.actions import vault
 from brainexec.memory.entries import Content, Entry
 from brainexec.sharing.vault import memories, notes
 from tests.memory_support import files_holding
-from tests.sharing.vault.support import change, connect, content, everything, note_of, refresh, talk
+from tests.sharing.vault.support import change, connect, content, everything, note_of, refresh, snapshot, talk
 
 TOKEN = "ghp" + "_" + "a1B2" * 9
 
@@ -263,3 +263,35 @@ def test_any_text_survives_as_a_note(text, files, source):
     properties = memories.properties_of(Entry("m2345678", written, "", 0, "MEDIUM", "project"), {})
     note = notes.parse(notes.render(properties, text, notes.Note()))
     assert memories.content_of(note, Content(text=""), {}) == written
+
+
+def test_forget_spares_and_names_a_copy_in_other_words(brain, root):
+    id = brain.index("Old staging address", kind="note").id
+    connect(brain, root)
+    text = note_of(root, id).read_text()
+    (root / "Copy.md").write_text(text)
+    (root / "Essay.md").write_text(text.replace("Old staging address", "On herons"))
+    assert "stays in the vault: Essay.md" in brain.forget(id).text
+    refresh(brain)
+    assert [path.name for path in root.glob("*.md")] == ["Essay.md"]
+    assert everything(brain) == []
+
+
+def test_a_line_above_the_front_matter_is_reported_and_changes_nothing(brain, root):
+    id = brain.remember("Indent with tabs", approve=True).id
+    connect(brain, root)
+    note = note_of(root, id)
+    note.write_text(f"# Heading\n{note.read_text()}")
+    before = snapshot(root)
+    assert "front matter has to come first" in refresh(brain).problems[0]
+    assert (content(brain, id).text, snapshot(root)) == ("Indent with tabs", before)
+
+
+def test_new_notes_may_link_to_each_other_in_any_order(brain, root, section):
+    connect(brain, root)
+    for name, parent in (("a", "b"), ("b", "c"), ("x", "nowhere")):
+        (section / f"{name}.md").write_text(f'---\nparent: "[[{parent}]]"\n---\nNote {name}\n')
+    (section / "c.md").write_text("Note c")
+    assert [problem.partition(":")[0] for problem in refresh(brain).problems] == ["projects/project/x.md"]
+    parents = {each.content.text: each.content.parent for each in everything(brain)}
+    assert content(brain, parents["Note a"]).text == "Note b"

@@ -1,4 +1,6 @@
-from brainexec import Brain
+import pytest
+
+from brainexec import Brain, BrainError
 from tests.sharing.vault.support import connect, everything, note_of, refresh, snapshot, talk
 
 
@@ -54,3 +56,26 @@ def test_a_lost_record_of_the_last_pass_makes_no_conflict(brain, root, home):
     refresh(brain)
     assert [each.content.text for each in everything(brain)] == ["Never retry"]
     assert "Never retry" in note_of(root, id).read_text()
+
+
+def test_a_moved_project_is_told_how_to_get_its_notes_and_gets_them(root, tmp_path):
+    old, new = tmp_path / "shop", tmp_path / "code" / "shop"
+    old.mkdir()
+    with Brain(old) as brain:
+        brain.remember("Indent with tabs", approve=True)
+        connect(brain, root)
+    new.parent.mkdir()
+    old.rename(new)
+    with Brain(new) as brain:
+        assert "--name shop restores them" in connect(brain, root)[0].outcome.remarks[0]
+        with pytest.raises(BrainError, match="--name shop"):
+            connect(brain, root / "projects" / "shop")
+        connect(brain, root, name="shop")
+        assert "Indent with tabs" in brain.resume().text
+
+
+def test_an_old_note_is_restored_in_use(brain, root, section):
+    section.mkdir(parents=True)
+    (section / "old.md").write_text("---\nbrainexec_id: m7k3f9ab\ncreated: 2020-01-01\n---\nMoney is in cents\n")
+    connect(brain, root)
+    assert "Money is in cents" in brain.resume().text
