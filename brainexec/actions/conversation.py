@@ -80,7 +80,8 @@ class Conversation:
         announcements = Announcements(workspace.home)
         unseen = announcements.unseen()
         brief = self._memory.briefs.compose(workspace.project.name, caller.role, task, continued, unseen)
-        if shown := [item.key for item in unseen if item.key in brief.items]:
+        shown = [item.key for item in unseen if item.key in brief.items]
+        if shown and not workspace.is_remote:  # Or this device's own agent would never hear of them.
             workspace.briefly("noting announcements", lambda: announcements.mark_seen(shown))
         if not self._memory.is_empty:
             tell_afresh(workspace, caller, brief.items)

@@ -122,6 +122,8 @@ def _note_save(workspace: Workspace, entry: Entry) -> None:
 def _receipt(saved: Saved) -> Reply:
     entry = saved.entry
     parts = [f"{'known already' if saved.merged else 'stored'} as {entry.id}"]
+    if entry.scope == "team":
+        parts.append("shared with the team")
     if entry.content.state != "active":
         parts.append(f"the user has {entry.content.state} it, so it is not in use")
     elif entry.confidence == "PENDING":

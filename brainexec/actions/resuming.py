@@ -7,6 +7,7 @@ from brainexec.actions.conversation import HostedConversation
 from brainexec.actions.reply import Reply
 from brainexec.actions.summaries import summed_up
 from brainexec.actions.workspace import Workspace
+from brainexec.sharing.sync.announcements import Announcements
 
 _NOTHING = "nothing is remembered yet"
 
@@ -34,7 +35,9 @@ def preview(
     workspace.settle()
     memory = workspace.memory
     continued = summed_up(workspace, session) if session else None
-    return memory.briefs.compose(workspace.project.name, memory.library.role(role), task, continued).text or _NOTHING
+    unseen = Announcements(workspace.home).unseen()
+    brief = memory.briefs.compose(workspace.project.name, memory.library.role(role), task, continued, unseen)
+    return brief.text or _NOTHING
 
 
 def _empty(workspace: Workspace) -> str:

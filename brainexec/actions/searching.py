@@ -68,7 +68,7 @@ def find(workspace: Workspace, query: Query) -> Found:
     local = query.scope in (None, "project")
     stored = SearchResult(())
     searches_runs = local and not in_conversation and (query.id or kind in (None, "run", "document"))
-    if workspace.hides_runs and kind == "run":
+    if workspace.is_remote and kind == "run":
         raise BrainError("a remote agent does not get the output of commands")
     if searches_runs:
         stored = _search_stored(workspace, query)
@@ -104,7 +104,7 @@ def _search_stored(workspace: Workspace, query: Query) -> SearchResult:
         workspace.require_visible(query.id)
         kind = None
     else:
-        kind = "document" if workspace.hides_runs else query.kind
+        kind = "document" if workspace.is_remote else query.kind
     role = workspace.memory.library.role(query.role)
     return workspace.runs.search(query.text, id=query.id, kind=kind, role=role, regex=query.regex, limit=query.limit)
 

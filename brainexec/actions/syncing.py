@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.base.locks import holding
 from brainexec.base.value_class import value_class
+from brainexec.sharing.sync import former_team
 from brainexec.sharing.sync.accounts import PERSONAL, TEAM, Account, load_account, load_accounts, save_account
 from brainexec.sharing.sync.announcements import Announcements
 from brainexec.sharing.sync.conversation_feed import ConversationFeed
@@ -53,15 +55,26 @@ def set_up(
     name: str | None = None,
     passwords: Sequence[str] = (),
     use_keyring: bool = True,
+    bring: bool | None = None,
 ) -> bool:
-    """True if the account is new. Setting up again replaces the list of servers."""
+    """True if the account is new. Setting up again replaces the list of servers.
+
+    `bring` says whether another team's entries on this device go to this one.
+    """
     require_extra()
     from brainexec.sharing.sync.joining import join
 
     with _alone(workspace):
         earlier = load_account(workspace.home, sort) or Account(sort=sort, name=sort, servers=[], salt="")
         wanted = replace(earlier, name=name or earlier.name, servers=list(servers))
-        return join(workspace.home, wanted, passphrase, passwords, use_keyring)
+        former = former_team.holds_another_teams(workspace.home, wanted) if sort == TEAM else None
+        if former and bring is None:
+            raise BrainError(
+                f"this device holds the entries of another team (account {former}); "
+                "add --bring to share them with this one, or --no-bring to set them aside"
+            )
+        admitted = partial(former_team.set_aside, workspace.home) if former and not bring else lambda: None
+        return join(workspace.home, wanted, passphrase, passwords, use_keyring, admitted)
 
 
 def switch_off(workspace: Workspace, sort: str) -> None:
@@ -70,6 +83,8 @@ def switch_off(workspace: Workspace, sort: str) -> None:
     from brainexec.sharing.sync.joining import leave
 
     with _alone(workspace):
+        if sort == TEAM:
+            former_team.note_leaving(workspace.home, account)
         leave(workspace.home, account)
 
 

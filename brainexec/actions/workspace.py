@@ -44,8 +44,8 @@ class Workspace:
         """Whose own cut of long output the ledger takes as its baseline."""
         self.session_name = os.environ.get("BRAINEXEC_SESSION") or None
         """The conversation that calls belong to, where a host or the user has named it."""
-        self.hides_runs = False
-        """For an agent on another machine."""
+        self.is_remote = False
+        """The agent is on another machine, and gets no command output."""
         self.own_session_name = os.urandom(8).hex()
         self._lock = threading.Lock()
         self._runs: Runs | None = None
@@ -102,7 +102,7 @@ class Workspace:
             raise BrainError(f"{self.project.name} is excluded, so nothing is stored; see `brainexec project --help`")
 
     def require_visible(self, id: str) -> None:
-        if self.hides_runs and self.runs.get(id).kind == "run":
+        if self.is_remote and self.runs.get(id).kind == "run":
             raise BrainError(f"{id} is the output of a command, which a remote agent does not get")
 
     def resolve(self, cwd: str | Path | None) -> Path:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import click
 
+from brainexec.actions import background
 from brainexec.actions.recollecting import replay
 from brainexec.actions.resuming import preview
 from brainexec.brain import Brain
@@ -72,6 +73,7 @@ def resume(role: str | None, task: str | None, session: str | None, project: str
     """Show the brief, exactly as an agent would get it."""
     with opened_brain() as brain:
         show(preview(brain.workspace, role, task, session, project))
+        background.request(brain.workspace)
 
 
 @click.command()

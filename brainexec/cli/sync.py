@@ -19,6 +19,7 @@ from brainexec.sharing.sync.identity import name_project
 @click.option("--account", metavar="NAME", help="With --setup: tells apart those who share a database.")
 @click.option("--ask-password", is_flag=True, help="With --setup: ask for each server's password too.")
 @click.option("--key-file", is_flag=True, help="With --setup: keep the key in a file and not in the keyring.")
+@click.option("--bring/--no-bring", default=None, help="With --setup --team: whether a former team's entries go along.")
 @click.option("--conversations/--no-conversations", default=None, help="Whether your conversations are synced too.")
 @click.option("--project-name", metavar="NAME", help="What this project is called on every device.")
 @click.option("--announce", metavar="TEXT", help="Show this once in every team member's next brief.")
@@ -33,6 +34,7 @@ def sync(
     account: str | None,
     ask_password: bool,
     key_file: bool,
+    bring: bool | None,
     conversations: bool | None,
     project_name: str | None,
     announce: str | None,
@@ -50,13 +52,17 @@ def sync(
         raise click.UsageError("--team, --account, --ask-password and --key-file go with --setup")
     if servers and (off or (team and conversations)):
         raise click.UsageError("--setup does not go with --off, and a team shares no conversations")
+    if bring is not None and not (servers and team):
+        raise click.UsageError("--bring and --no-bring go with --setup --team")
     sort = TEAM if team else PERSONAL
     with opened_brain() as brain:
         workspace = brain.workspace
         if servers:
-            _set_up(workspace, list(dict.fromkeys(servers)), sort, account, ask_password, key_file)
+            _set_up(workspace, list(dict.fromkeys(servers)), sort, account, ask_password, key_file, bring)
         if off:
             syncing.switch_off(workspace, sort)
+            kept = "the team's memories are out of use until it is set up again" if team else "the memories stay"
+            click.echo(f"stopped {sort} sync; {kept}", err=True)
         if conversations is not None:
             syncing.include_conversations(workspace, conversations)
         if project_name is not None:
@@ -67,6 +73,9 @@ def sync(
         outcome = None
         if not (only_status or off or (project_name is not None and not syncing.status(workspace).accounts)):
             outcome = (syncing.sync_all if everything else syncing.sync)(workspace, repair=repair)
+        if announce is not None:
+            is_sent = outcome and not outcome.errors
+            click.echo("announced" if is_sent else "the announcement is saved, and goes with the next sync", err=True)
         status = syncing.status(workspace)
         if as_json:
             show_json(_as_data(status, outcome))
@@ -76,7 +85,13 @@ def sync(
 
 
 def _set_up(
-    workspace: Workspace, servers: Sequence[str], sort: str, name: str | None, ask_password: bool, key_file: bool
+    workspace: Workspace,
+    servers: Sequence[str],
+    sort: str,
+    name: str | None,
+    ask_password: bool,
+    key_file: bool,
+    bring: bool | None,
 ) -> None:
     syncing.require_extra()
     from brainexec.sharing.sync.server import check_address
@@ -86,7 +101,7 @@ def _set_up(
     passphrase = _ask("Passphrase", twice=True)
     passwords = [_ask(f"Password for {address}") for address in servers if ask_password]
     is_new = syncing.set_up(
-        workspace, servers, passphrase, sort=sort, name=name, passwords=passwords, use_keyring=not key_file
+        workspace, servers, passphrase, sort=sort, name=name, passwords=passwords, use_keyring=not key_file, bring=bring
     )
     click.echo("made a new account; its passphrase cannot be recovered" if is_new else "joined the account", err=True)
 

@@ -50,6 +50,8 @@ class Library:
         for store in self.stores:
             if store.scope == scope:
                 return store
+        if scope == "team":
+            raise BrainError("there is no team scope before `brainexec sync --setup ADDRESS --team`")
         raise BrainError(f"unknown scope {scope!r} (known here: {', '.join(each.scope for each in self.stores)})")
 
     def role(self, name: str | None) -> str | None:

@@ -64,7 +64,7 @@ class _RemoteHandlers(Handlers):
     def _call(self, name: str, given: Mapping[str, Any], cancel: Cancel) -> str:
         with Brain(self._brain.workspace.folder, home=self._brain.workspace.home) as brain:
             workspace = brain.workspace
-            workspace.session_name, workspace.host, workspace.hides_runs = self._conversation, "remote", True
+            workspace.session_name, workspace.host, workspace.is_remote = self._conversation, "remote", True
             if workspace.project.id != self._brain.workspace.project.id:
                 raise BrainError("the served folder now belongs to another project; restart the server")
             workspace.require_included()

@@ -138,7 +138,8 @@ def _post(settings: CheckpointSettings, path: str, headers: Mapping[str, str], b
     if response.status != http.HTTPStatus.OK:
         key, wait = _key(settings), response.headers.get("Retry-After", "")
         reason = _one_line(data.replace(key.encode(), b"[the key]") if key else data)
-        raise ModelError(f"HTTP {response.status}: {reason}", float(wait) if wait.isdecimal() else 0)
+        asked = f" for {urlsplit(url).path}" if response.status == http.HTTPStatus.NOT_FOUND else ""
+        raise ModelError(f"HTTP {response.status}{asked}: {reason}", float(wait) if wait.isdecimal() else 0)
     try:
         return json.loads(data)
     except (ValueError, RecursionError):

@@ -1,7 +1,7 @@
 """Setting an account up on this device, and taking it off."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +16,18 @@ SHORTEST_PASSPHRASE = 12
 _SALT_BYTES = 16
 
 
-def join(home: Path, wanted: Account, passphrase: str, passwords: Sequence[str], use_keyring: bool) -> bool:
-    """True if the account is new. Nothing is saved unless every server answers and agrees with the passphrase."""
+def join(
+    home: Path,
+    wanted: Account,
+    passphrase: str,
+    passwords: Sequence[str],
+    use_keyring: bool,
+    admitted: Callable[[], None],
+) -> bool:
+    """True if the account is new. Nothing is saved unless every server answers and agrees with the passphrase.
+
+    `admitted` is called once they have, and before the account is saved.
+    """
     for address in wanted.servers:
         check_address(address)
     if len(passphrase) < SHORTEST_PASSPHRASE:
@@ -37,6 +47,7 @@ def join(home: Path, wanted: Account, passphrase: str, passwords: Sequence[str],
             raise BrainError(f"wrong passphrase for the account {wanted.name}; nothing was changed")
         for server in servers:
             server.admit(wanted.name, salt, proof_of(key))
+    admitted()
     entry = save_secrets(home, wanted.sort, Secrets(key.hex(), logins), use_keyring)
     save_account(home, replace(wanted, salt=salt.hex(), keyring_entry=entry))
     if earlier and earlier.keyring_entry:

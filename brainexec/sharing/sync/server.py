@@ -60,7 +60,8 @@ def connected(address: str, login: dict[str, str]) -> Iterator["Server"]:
             yield Server(connection, address)
     except psycopg.Error as error:
         reason = str(error).strip().partition("\n")[0]
-        raise BrainError(f"{address}: {' '.join(reason.split())}") from None
+        advice = "; set it up with --ask-password" if "no password supplied" in reason else ""
+        raise BrainError(f"{address}: {' '.join(reason.split())}{advice}") from None
 
 
 class Server:
