@@ -18,10 +18,11 @@ from brainexec.actions.projects import Projects
 from brainexec.actions.remote import keys_of
 from brainexec.hosts.installer import Installer
 from brainexec.hosts.setup import Wanted
-from brainexec.sharing.sync.accounts import PERSONAL, Account, save_account
+from brainexec.sharing.sync.accounts import PERSONAL, TEAM, Account, save_account
 from brainexec.sharing.sync.cipher import Cipher, derive_key, proof_of
 from brainexec.sharing.sync.conversation_feed import ConversationFeed
 from brainexec.sharing.sync.entry_feed import EntryFeed
+from brainexec.sharing.sync.former_team import note_leaving
 from brainexec.sharing.sync.keys import Secrets, save_secrets
 
 USER = Path("/home/dev")
@@ -174,6 +175,11 @@ def seal(brain):
     return {"passphrase": PASSPHRASE, "proof": proof_of(key).hex(), "streams": streams}
 
 
+def leave_a_team():
+    write(USER / "left" / "announcements" / "memory.db", "")
+    note_leaving(USER / "left", Account(sort=TEAM, name="shop", servers=["postgresql://db.example.com/team"], salt=""))
+
+
 def install():
     write(USER / ".gemini" / "settings.json", '{\n  // Mine.\n  "theme": "dark"\n}\n')
     installer, wanted = Installer("gemini", HOME), Wanted(("/usr/local/bin/brainexec",))
@@ -191,6 +197,7 @@ def main(target):
         facts = {"forgotten": remember(brain), "reviewer": keys_of(brain.workspace).add("reviewer").split("_")}
         vault.connect(brain.workspace, USER / "notes", None, None, False)
         write(USER / "server.json", json.dumps(seal(brain), indent=1))
+    leave_a_team()
     install()
     write(USER / "config.toml", CONFIG)
     write(USER / "profile.toml", PROFILE)

@@ -14,7 +14,8 @@ from brainexec.base.project import project_id
 from brainexec.base.settings import load_settings
 from brainexec.memory.store import Filter
 from brainexec.pipeline.compare import load_outcome
-from brainexec.sharing.sync.accounts import load_accounts
+from brainexec.sharing.sync.accounts import TEAM, Account, load_accounts
+from brainexec.sharing.sync.former_team import holds_another_teams
 from brainexec.sharing.vault.binding import load_ledger
 from tests.compatibility.sample import open_sample, run
 
@@ -192,6 +193,12 @@ def test_a_sync_account_and_its_key_file_load(user):
     [account] = load_accounts(user / "synced")
     assert (account.name, account.servers) == ("dev", ["postgresql://dev@db.example.com/brain"])
     assert load_secrets(user / "synced", account).secret_key == "00" * 32
+
+
+def test_the_team_that_was_left_is_told_from_another(user):
+    former = Account(sort=TEAM, name="shop", servers=["postgresql://db.example.com/team"], salt="")
+    assert holds_another_teams(user / "left", former) is None
+    assert holds_another_teams(user / "left", replace(former, name="depot")) == "shop"
 
 
 def test_uninstall_follows_the_install_record_back_to_the_byte(user):
