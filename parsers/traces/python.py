@@ -74,11 +74,16 @@ def _chain(cursor: Cursor) -> list[Thrown]:
 
 
 def _distance_to_link(cursor: Cursor) -> int | None:
-    """Whatever stands between an error and the words that link it to the next is the rest of its message."""
+    """Whatever stands between an error and the words that link it to the next is the rest of its message.
+
+    A link that leads to an error in another style, such as pytest's, belongs to a later report.
+    """
     for ahead in range(MOST_MESSAGE_LINES):
         text = cursor.peek(ahead)
         if _LINK.match(text):
-            return ahead
+            following = cursor.peek(ahead + 1) or cursor.peek(ahead + 2)
+            is_adjacent = not any(map(cursor.peek, range(ahead)))
+            return ahead if is_adjacent or "Traceback (" in following or _frame(following) else None
         if "Traceback (" in text or _frame(text):
             break
     return None

@@ -1,6 +1,6 @@
 import pytest
 
-from brainexec.parsing import Frame, Totals, is_library, read_frame
+from brainexec.parsing import Frame, Totals, Trace, is_library, read_frame
 from tests.cases import digest, load, reply
 
 LIBRARY_FRAMES = "".join(f'  File "/env/site-packages/pluggy/_hooks.py", line {n} in call\n' for n in range(1, 20))
@@ -56,6 +56,26 @@ def test_line_that_a_traceback_is_glued_to_survives():
     answer = reply("./migrate", "Applying 0002_bins..." + traceback, 1)
     assert "Applying 0002_bins..." in answer
     assert "decoder.py" not in answer
+
+
+@pytest.mark.parametrize(
+    ("after_link", "message"),
+    [
+        ("E   LookupError: no rate", ["ValueError: bad sku"]),
+        (
+            'Traceback (most recent call last):\n  File "b.py", line 2, in b\nLookupError: no rate',
+            ["ValueError: bad sku", "second line"],
+        ),
+    ],
+)
+def test_message_runs_on_to_a_link_only_if_a_traceback_follows(after_link, message):
+    output = (
+        'Traceback (most recent call last):\n  File "a.py", line 1, in a\nValueError: bad sku\nsecond line\n\n'
+        f"The above exception was the direct cause of the following exception:\n\n{after_link}\n"
+    )
+    claims = digest("./sync", output, 1).parsed.claims
+    [trace] = [each for claim in claims for each in claim.findings if isinstance(each, Trace)]
+    assert list(trace.chain[-1].message) == message
 
 
 def test_stack_is_not_given_to_an_earlier_error():
