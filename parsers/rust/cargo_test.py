@@ -46,7 +46,10 @@ _LISTED_TARGET = re.compile(r" +`(?P<flags>.+)`$")
 _CAUSE = re.compile(r"Caused by:$")
 _CRASH = re.compile(r"  process didn't exit successfully: `.*` \((?P<status>[^:]+: \w+(?:, SIG\w+)?)")
 _REPORT_END = re.compile(rf"failures:$|successes:$|{_RESULT.pattern}|{_RERUN.pattern}|{_TARGET.pattern}")
-_LIVE_END = re.compile(rf"{_REPORT_END.pattern}|test \S.* \.\.\.|(?:ok|FAILED)$|---- ")
+_LIVE_END = re.compile(
+    rf"{_REPORT_END.pattern}|test \S.* \.\.\.|(?:ok|FAILED)$|---- |\S+ --- FAILED$|[.iF]* \d+/\d+$|[.iF]*Error: "
+)
+_PANIC_END = re.compile(r"note: .*run with `RUST_BACKTRACE=")
 _CHATTER = re.compile(rf"{_TARGET.pattern}|{_START.pattern}|all doctests ran in |note: test exited abnormally; to see")
 _LONGEST_REPORT = 200
 _MOST_TARGETS = 20
@@ -113,7 +116,7 @@ def _read_run(lines: Sequence[Line]) -> Iterator[Finding]:
     for live in sections(lines, _LIVE, until=_LIVE_END):
         if live.match["thread"] in failed or "has overflowed" in live.head.text:
             failed.setdefault(live.match["thread"], [])
-            bodies[live.match["thread"]] += live.lines
+            bodies[live.match["thread"]] += _own_lines(live.lines)
     shows_successes = any(line.text == "successes:" for line in lines)
     for report in captured:
         if report.match["name"] in failed or not shows_successes:
@@ -126,6 +129,12 @@ def _read_run(lines: Sequence[Line]) -> Iterator[Finding]:
             failed[test["name"]].append(line)
     for name, mentions in failed.items():
         yield read_test_failure([*bodies[name], *mentions], name, bodies[name])
+
+
+def _own_lines(live: Sequence[Line]) -> Sequence[Line]:
+    """Tests run side by side, so what follows a panic may be from any of them."""
+    end = next((index + 1 for index, line in enumerate(live) if _PANIC_END.match(line.text)), len(live))
+    return live[:end]
 
 
 def _totals(output: Output, target_failed: bool, listed_targets: int) -> Iterator[Totals]:

@@ -161,3 +161,23 @@ def test_failed_probe_stays_when_configuring_fails():
     probe = "-- Looking for glaze.h - not found"
     assert probe in reply("cmake .", f"{probe}\n{text_of('cmake/missing-package')}", 1)
     assert probe not in reply("cmake .", f"{probe}\n{text_of('cmake/configures-and-builds')}")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "",
+        " 2/5\nt::sums --- FAILED\n",
+        "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\nconnecting\n",
+    ],
+)
+def test_a_live_panic_does_not_take_what_another_test_printed(between):
+    output = (
+        "running 2 tests\nthread 't::sums' (7) panicked at src/lib.rs:4:42:\nattempt to add with overflow\n"
+        f'{between}Error: "db down"\nt::loads --- FAILED\n\nfailures:\n    t::loads\n    t::sums\n\n'
+        "test result: FAILED. 0 passed; 2 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.13s\n"
+    )
+    command = "cargo test -q -- --nocapture"
+    [sums] = [each for each in findings(digest(command, output, 101), Failure) if each.name == "t::sums"]
+    assert (list(sums.message), list(sums.output)) == (["attempt to add with overflow"], [])
+    assert 'Error: "db down"' in reply(command, output, 101)
