@@ -53,13 +53,13 @@ def judge(visit: Visit) -> Response:
     chosen = dict(str(each).partition(":")[::2] for each in visit.form.getlist("chosen"))
     if not chosen:
         raise BrainError("no memory was selected")
-    if stale := [id for id, revision in chosen.items() if library.get(id).revision != revision]:
+    # Read first, since one verdict can retire, restore or delete another entry of the selection.
+    seen = {id: library.get(id) for id in chosen}
+    if stale := [id for id, revision in chosen.items() if seen[id].revision != revision]:
         raise StaleEditError(f"{', '.join(stale)} changed after the page was loaded, so nothing was done")
-    # One verdict can retire, restore or delete another entry of the selection.
-    seen = {id: library.get(id).content.text for id in chosen}
     with vault.erasing(visit.workspace) if verdict == "delete" else nullcontext(list[str]()) as warnings:
-        for id, text in seen.items():
-            _apply(library, id, text, verdict)
+        for id, entry in seen.items():
+            _apply(library, id, entry.content.text, verdict)
     return visit.done(
         "; ".join([f"{_OUTCOMES[verdict]} {plural(len(chosen), 'memory')}", *warnings]) + ".", "/memories"
     )
