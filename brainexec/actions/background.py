@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
 from brainexec.base.locks import try_lock
+from brainexec.memory.entries import day_and_time
 from brainexec.sharing.vault import BINDING_FILE
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Result(NamedTuple):
 
     @property
     def when(self) -> str:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+        return day_and_time(self.time)
 
 
 def _backup_is_due(workspace: "Workspace") -> bool:

@@ -96,8 +96,7 @@ def status(workspace: Workspace) -> list[Report]:
     reports = []
     for store, binding in _bound(workspace):
         ledger = load_ledger(store)
-        remarks = [f"{each.path}: {each.remark}" for each in ledger.agreements.values() if each.remark]
-        reports.append(Report(store.scope, binding, Outcome(remarks=remarks, problems=ledger.problems)))
+        reports.append(Report(store.scope, binding, Outcome(remarks=ledger.remarks, problems=ledger.problems)))
     return reports
 
 

@@ -49,23 +49,19 @@ class Runs:
 
     def of_session(self, session: str, limit: int) -> list[Run]:
         """Newest first."""
-        if not self._database.path.exists():
-            return []
-        with self._database.reading() as connection:
-            ids = connection.execute(
-                "SELECT id FROM entries WHERE session = ? ORDER BY started DESC LIMIT ?", (session, limit)
-            )
-            return [entries.load(connection, self._folder, id) for (id,) in ids.fetchall()]
+        return self._newest("session = ?", session, limit)
 
     def recent(self, limit: int, offset: int = 0, *, failed: bool = False) -> list[Run]:
         """Newest first, without documents. `failed` leaves only those with an exit code other than 0."""
+        return self._newest("kind = 'run' AND (NOT ? OR exit_code != 0)", failed, limit, offset)
+
+    def _newest(self, condition: str, value: object, limit: int, offset: int = 0) -> list[Run]:
         if not self._database.path.exists():
             return []
         with self._database.reading() as connection:
             ids = connection.execute(
-                "SELECT id FROM entries WHERE kind = 'run' AND (NOT ? OR exit_code != 0)"
-                " ORDER BY started DESC LIMIT ? OFFSET ?",
-                (failed, limit, offset),
+                f"SELECT id FROM entries WHERE {condition} ORDER BY started DESC LIMIT ? OFFSET ?",
+                (value, limit, offset),
             )
             return [entries.load(connection, self._folder, id) for (id,) in ids.fetchall()]
 

@@ -1,6 +1,5 @@
 """Commands on what is remembered."""
 
-import time
 from typing import Any, Literal
 
 import click
@@ -10,7 +9,7 @@ from brainexec.actions.recollecting import replay
 from brainexec.actions.resuming import preview
 from brainexec.brain import Brain
 from brainexec.cli.common import json_option, opened_brain, show, show_json
-from brainexec.memory.entries import Entry
+from brainexec.memory.entries import Entry, day_and_time
 from brainexec.memory.store import Filter
 from brainexec.memory.wording import line_of
 
@@ -102,7 +101,7 @@ def _list_sessions(brain: Brain, limit: int, as_json: bool) -> None:
     for session in recent:
         handoff = brain.memory.handoffs.of_session(session.id)
         title = session.title or (handoff.content.title if handoff else session.summary.partition("\n")[0][:100])
-        active = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.active))
+        active = day_and_time(session.active)
         rows.append(f"{session.id}  {active}  {session.host or '-':12} {title}".rstrip())
     show("\n".join(rows) or "No conversations yet.")
 

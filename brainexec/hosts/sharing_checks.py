@@ -1,12 +1,12 @@
 """What `doctor` says of the vault and the checkpoints. Nothing, where they are not set up."""
 
-import time
 from collections.abc import Iterator
 
 from brainexec.actions import background, vault
 from brainexec.actions.workspace import Workspace
 from brainexec.base.errors import BrainError
 from brainexec.hosts.setup import Check
+from brainexec.memory.entries import day_and_time
 from brainexec.sharing.checkpoints import models, schedule
 
 _MEND_THE_SETTINGS = "Mend [checkpoints] in config.toml."
@@ -46,14 +46,11 @@ def _checkpoint_checks(workspace: Workspace) -> Iterator[Check]:
         return
     state, result = schedule.state_of(workspace.memory), background.last_result(workspace, "checkpoints")
     if state and state.error:
-        mend = f"No turn is lost; it is tried again after {_clock(state.retry_at)}, or once the settings change."
+        retry = day_and_time(state.retry_at)
+        mend = f"No turn is lost; it is tried again after {retry}, or once the settings change."
         yield Check("checkpoints", "fault", state.error, mend)
     elif result and result.error:
         yield Check("checkpoints", "fault", result.error, "It is tried again at the next turn.")
     else:
-        last = f"last at {_clock(state.last_success)}" if state and state.last_success else "none was due yet"
+        last = f"last at {day_and_time(state.last_success)}" if state and state.last_success else "none was due yet"
         yield Check("checkpoints", "ok", f"{settings.model} every {settings.every} turns; {last}")
-
-
-def _clock(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

@@ -12,6 +12,7 @@ from brainexec.base.database_faults import CORRUPT, RESTORED, DatabaseFault
 from brainexec.base.errors import StoreError
 from brainexec.base.home import make_private_file, replace_private_file
 from brainexec.base.locks import holding
+from brainexec.memory.entries import day_and_time
 from brainexec.memory.schema import MIGRATIONS
 
 _SECONDS_BETWEEN = 600
@@ -105,7 +106,7 @@ class Backup:
             _settle_in(draft, self.path)
 
     def _report(self, saved: int) -> str:
-        moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(_modified(self.path)))
+        moment = day_and_time(_modified(self.path))
         return (
             f"{self._original} was damaged or missing, and is restored from its backup of {moment}. Later changes "
             f"may be lost ({saved} salvaged). The user can see more with `brainexec doctor`."

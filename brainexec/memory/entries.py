@@ -95,3 +95,7 @@ class Revision:
 
 def day(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def day_and_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

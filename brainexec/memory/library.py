@@ -183,7 +183,7 @@ class Library:
         entry = self.get(id)
         store = self.store_of(entry)
         doomed = with_dependents(store, entry)
-        texts = {Content.load(past.body).text for each in doomed for past in store.history(each.id) if past.body}
+        texts = store.wordings(*(each.id for each in doomed))
         holders = list({store, self.project})
         for holder in holders:
             unquote(holder, texts)

@@ -151,6 +151,10 @@ class Store:
             Revision(**row) for row in self.rows("SELECT * FROM revisions WHERE entry = ? ORDER BY time, id", (id,))
         ]
 
+    def wordings(self, *ids: str) -> set[str]:
+        """Every text that these entries have had."""
+        return {Content.load(past.body).text for id in ids for past in self.history(id) if past.body}
+
     def revisions_after(self, sequence: int, limit: int) -> list[Revision]:
         rows = self.rows("SELECT * FROM revisions WHERE sequence > ? ORDER BY sequence LIMIT ?", (sequence, limit))
         return [Revision(**row) for row in rows]

@@ -1,7 +1,6 @@
 """Templates, and how values read in them. Everything that a template prints is escaped."""
 
 import re
-import time
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +8,7 @@ from starlette.responses import HTMLResponse
 
 from brainexec import __version__
 from brainexec.actions.searching import age
+from brainexec.memory.entries import day_and_time
 from brainexec.memory.wording import clipped
 from brainexec.parsing import plural
 
@@ -60,7 +60,7 @@ def _environment() -> Environment:
         compact=compact,
         duration=_duration,
         each_run=_NEXT_RUN.split,
-        moment=lambda moment: time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)),
+        moment=day_and_time,
         number="{:,}".format,
         plural=lambda count, noun: plural(count, noun).replace(str(count), f"{count:,}", 1),
         size=_size,

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.record_file import read_record
 from brainexec.base.value_class import keyword_value_class
 
 PERSONAL, TEAM = "personal", "team"
@@ -39,13 +39,7 @@ def load_accounts(home: Path) -> list[Account]:
 
 
 def load_account(home: Path, sort: str) -> Account | None:
-    path = _path_of(home, sort)
-    try:
-        return Account(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, ValueError, TypeError) as error:
-        raise BrainError(f"{path} cannot be read ({error}); delete it and set up again") from error
+    return read_record(_path_of(home, sort), Account, mend="delete it and set up again")
 
 
 def save_account(home: Path, account: Account) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from brainexec.memory.entries import Content, Revision
+from brainexec.memory.entries import Revision
 from brainexec.memory.erasing import scrub, unquote
 from brainexec.memory.store import Store
 from brainexec.sharing.sync.pacing import in_portions
@@ -51,7 +51,7 @@ class EntryFeed:
 
     def _unquote(self, doomed: Sequence[str]) -> None:
         """Before the tombstones take the texts away. The note sees to the scrub, even if this process dies."""
-        texts = {Content.load(past.body).text for id in doomed for past in self.store.history(id) if past.body}
+        texts = self.store.wordings(*doomed)
         if not texts:
             return
         for holder in self._holders:

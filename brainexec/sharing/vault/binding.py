@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from brainexec.base.errors import BrainError
 from brainexec.base.home import replace_private_file
+from brainexec.base.record_file import read_record
 from brainexec.base.value_class import value_class
 from brainexec.memory.store import Store
 from brainexec.sharing.vault import BINDING_FILE
@@ -51,15 +51,13 @@ class Ledger:
     agreements: dict[str, Agreement] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def remarks(self) -> list[str]:
+        return [f"{each.path}: {each.remark}" for each in self.agreements.values() if each.remark]
+
 
 def binding_of(folder: Path) -> Binding | None:
-    path = folder / BINDING_FILE
-    try:
-        return Binding(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, ValueError, TypeError) as error:
-        raise BrainError(f"{path} cannot be read ({error}); delete it, and set the vault again") from error
+    return read_record(folder / BINDING_FILE, Binding, mend="delete it, and set the vault again")
 
 
 def bind(folder: Path, binding: Binding) -> None:

@@ -71,7 +71,7 @@ class _Pass:
         self._write_notes(entries, sessions, removed)
         with self._found.reporting(self._shelf.index_path):
             write_index(self._shelf, entries, sessions, self._paths)
-        self._outcome.remarks += [f"{each.path}: {each.remark}" for each in self._agreements.values() if each.remark]
+        self._outcome.remarks += self._ledger.remarks
         self._outcome.problems = [f"{path}: {problem}" for path, problem in self._found.problems.items()]
         self._ledger.problems = self._outcome.problems
         save_ledger(self._store, self._ledger)
@@ -154,7 +154,7 @@ class _Pass:
 
     def _read_copy(self, id: str, file: File) -> None:
         """One that was changed, as by the conflict of a file sync, is a memory of its own."""
-        wordings = {Content.load(each.body).text for each in self._store.history(id) if each.body}
+        wordings = self._store.wordings(id)
         if SESSION_ID.fullmatch(id) or self._library.masked(notes.parse(file.data).body) in wordings:
             self._outcome.remarks.append(f"{file.path}: a copy of {self._paths[id]}, so it is passed over")
         else:
