@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
@@ -18,6 +19,12 @@ def cli(*arguments, cwd, stdin=""):
 
 def shell(command, cwd):
     return subprocess.run(["bash", "-ec", command], cwd=cwd, capture_output=True, text=True, check=True).stdout
+
+
+def home_snapshot():
+    """Every file and folder of the user's, without our own store."""
+    paths = [path for path in Path.home().rglob("*") if ".brainexec" not in path.parts]
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 def eventually(condition, seconds=30):

@@ -9,6 +9,7 @@ from brainexec.hosts.installer import Installer
 from brainexec.hosts.setup import Wanted, own_program
 from brainexec.hosts.table import setup_of
 from brainexec.hosts.toml_config import TomlTable
+from tests.support import home_snapshot
 
 USERS_HOOK = {"hooks": [{"type": "command", "command": "~/code/brainexec/notify.sh"}]}
 SETTINGS = '{\n  // mine\n  "mcpServers": {"other": {"command": "x"}}\n}'
@@ -44,32 +45,27 @@ def write(files):
         (Path.home() / name).write_bytes(text.encode())
 
 
-def snapshot():
-    paths = [path for path in Path.home().rglob("*") if ".brainexec" not in path.parts]
-    return {path: path.is_file() and path.read_bytes() for path in paths}
-
-
 @pytest.mark.parametrize("host", FILES)
 @pytest.mark.parametrize("with_files", [True, False])
 def test_install_twice_and_uninstall_leaves_every_byte_as_it_was(home, host, with_files):
     write(FILES[host] if with_files else {})
-    before = snapshot()
+    before = home_snapshot()
     install(host, home)
-    once = snapshot()
+    once = home_snapshot()
     install(host, home)
-    assert snapshot() == once != before
+    assert home_snapshot() == once != before
     assert any(b" mine" in content for content in once.values() if content) == with_files
     uninstall(host, home)
-    assert snapshot() == before
+    assert home_snapshot() == before
 
 
 @pytest.mark.parametrize(("host", "name"), [(host, name) for host, files in FILES.items() for name in files])
 def test_a_file_that_does_not_parse_stops_every_change(home, host, name):
     write({**FILES[host], name: "{ = broken"})
-    before = snapshot()
+    before = home_snapshot()
     with pytest.raises(BrainError, match="does not parse"):
         install(host, home)
-    assert snapshot() == before
+    assert home_snapshot() == before
 
 
 def test_the_users_hook_keeps_the_place_that_its_trust_is_tied_to(home):

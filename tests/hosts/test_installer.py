@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from brainexec.cli.app import app
 from brainexec.hosts.claude_code import commands, setup
+from tests.support import home_snapshot
 
 USERS = '{\r\n\t"zeta": "é",\r\n\t"permissions": {"allow": ["Bash(ls)"], "deny": []},\r\n\t"alpha": 1.0\r\n}'
 
@@ -27,11 +28,6 @@ def settings():
     return path
 
 
-def snapshot():
-    paths = [path for path in Path.home().rglob("*") if ".brainexec" not in path.parts]
-    return {path: path.is_file() and path.read_bytes() for path in paths}
-
-
 def faults(run):
     report = json.loads(run("doctor", "--json").stdout)
     return {check["name"]: check for checks in report.values() for check in checks if check["state"] == "fault"}
@@ -41,14 +37,14 @@ def faults(run):
 def test_install_twice_and_uninstall_leaves_every_byte_as_it_was(run, request, with_settings):
     if with_settings:
         request.getfixturevalue("settings")
-    before = snapshot()
-    assert "create " in run("install", "claude-code", "--dry-run").stdout and snapshot() == before
+    before = home_snapshot()
+    assert "create " in run("install", "claude-code", "--dry-run").stdout and home_snapshot() == before
     run("install", "claude-code")
-    once = snapshot()
-    assert "up to date" in run("install", "claude-code").stdout and snapshot() == once != before
+    once = home_snapshot()
+    assert "up to date" in run("install", "claude-code").stdout and home_snapshot() == once != before
     run("install", "claude-code", "--status-line")
     run("uninstall", "claude-code")
-    assert snapshot() == before
+    assert home_snapshot() == before
 
 
 def test_the_users_entries_order_and_link_survive_and_are_backed_up(run, settings, tmp_path, home):
@@ -92,9 +88,9 @@ def test_what_the_user_added_after_the_install_survives_the_uninstall(run, setti
 )
 def test_a_file_that_cannot_be_edited_safely_stops_everything(run, settings, text):
     settings.write_bytes(text)
-    before = snapshot()
+    before = home_snapshot()
     done = run("install", "claude-code", "--status-line")
-    assert done.exit_code == 1 and str(settings) in done.stderr and snapshot() == before
+    assert done.exit_code == 1 and str(settings) in done.stderr and home_snapshot() == before
 
 
 def test_an_update_removes_the_files_that_it_no_longer_has(run, settings, monkeypatch):

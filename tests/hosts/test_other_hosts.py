@@ -13,6 +13,7 @@ from brainexec.hosts.hook import answer_in
 from brainexec.hosts.json_config import JSONC, JsonItems, JsonValue
 from brainexec.hosts.setup import Wanted, own_program
 from brainexec.hosts.table import HOSTS, setup_of
+from tests.support import home_snapshot
 
 ROOT = Path(__file__).parents[2]
 ROWS = [name for name, host in HOSTS.items() if host.setup.startswith("others.")]
@@ -60,11 +61,6 @@ def run(folder, monkeypatch):
     return lambda *arguments, typed=None: CliRunner().invoke(app, arguments, input=typed)
 
 
-def snapshot():
-    paths = [path for path in Path.home().rglob("*") if ".brainexec" not in path.parts]
-    return {path: path.is_file() and path.read_bytes() for path in paths}
-
-
 def users_files(host):
     plan = setup_of(host).plan(Wanted(own_program()))
     files = {change.path: change.syntax for change in plan if isinstance(change, JsonValue | JsonItems)}
@@ -85,25 +81,25 @@ def table_row(host):
 @pytest.mark.parametrize("host", ROWS)
 def test_installing_twice_and_uninstalling_restores_every_byte(run, host, with_files):
     files = users_files(host) if with_files else {}
-    before = snapshot()
+    before = home_snapshot()
     first = run("install", host)
-    installed = snapshot()
+    installed = home_snapshot()
     assert first.exit_code == 0
     assert "serve" in first.stdout or any(b"serve" in text for text in installed.values() if text)
     for path, syntax in files.items():
         assert syntax.parsed(path, path.read_text())["theme"] == "dark"
         assert (b"mine" in installed[path]) == (b"mine" in before[path])
-    assert run("install", host).exit_code == 0 and snapshot() == installed
-    assert run("uninstall", host).exit_code == 0 and snapshot() == before
+    assert run("install", host).exit_code == 0 and home_snapshot() == installed
+    assert run("uninstall", host).exit_code == 0 and home_snapshot() == before
 
 
 @pytest.mark.parametrize("host", [host for host in ROWS if host != "deepseek"])
 def test_a_config_that_does_not_parse_stops_the_install(run, host):
     path = list(users_files(host))[-1]
     path.write_text('{"open": [')
-    before, result = snapshot(), run("install", host)
+    before, result = home_snapshot(), run("install", host)
     assert result.exit_code != 0 and f"{path} does not parse" in result.stderr
-    assert snapshot() == before
+    assert home_snapshot() == before
 
 
 def test_uninstalling_from_cursor_leaves_what_the_users_later_hook_needs(run):
@@ -118,27 +114,27 @@ def test_uninstalling_from_cursor_leaves_what_the_users_later_hook_needs(run):
 
 def test_an_uncertain_place_is_printed_and_not_written(run):
     printed = run("install", "deepseek").stdout
-    assert snapshot() == {} and "nothing written" in printed
+    assert home_snapshot() == {} and "nothing written" in printed
     assert yaml.safe_load(printed.partition("\n")[2])[0]["insert"][0]["config"]["args"][-1] == "serve"
 
 
 def test_print_writes_nothing_and_shows_nothing_of_the_users(run):
     users_files("cursor")
-    before = snapshot()
+    before = home_snapshot()
     assert json.loads(run("install", "--print").stdout)["mcpServers"]["brainexec"]["args"][-1] == "serve"
     printed = run("install", "--print", *HOSTS).stdout
     assert "hook cursor sessionStart" in printed and '"dark"' not in printed
-    assert snapshot() == before
+    assert home_snapshot() == before
 
 
 def test_a_bare_install_asks_about_each_host_that_it_finds(run):
     assert "no host was found" in run("install").stderr
     for name in (".cursor", ".kiro"):
         (Path.home() / name).mkdir()
-    before = snapshot()
+    before = home_snapshot()
     assert "brainexec install cursor kiro" in run("install", typed="y\n").stderr
     assert "Kiro CLI: 2 changes" in run("install", "--dry-run").stdout
-    assert snapshot() == before
+    assert home_snapshot() == before
     run("install", typed="n\ny\n")
     assert not any((Path.home() / ".cursor").iterdir())
     assert (Path.home() / ".kiro" / "settings" / "mcp.json").exists()
